@@ -1,0 +1,68 @@
+"""`zoo run`."""
+
+import sys
+from typing import Any
+
+import click
+
+from zoo_core.cli.options import data_file, device_option, json_flag, reading_options, task_flag
+from zoo_core.terminal import say
+
+
+class RunCommand(click.Command):
+    """Gains the flags of MODEL's task once it has seen MODEL."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *ctx.meta.get("task flags", [])]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        peek = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
+        given, _, _ = self.make_parser(peek).parse_args(list(args))
+        if isinstance(model := given.get("model"), str):
+            if model.startswith("-"):
+                raise click.UsageError(f"Name the model first, and put {model} after it.", ctx)
+            from zoo_core import registry, settings
+            from zoo_core.folder import ModelConfig
+
+            task = registry.task_class(ModelConfig.read(registry.locate(model)).task)
+            ctx.meta["task flags"] = list(map(task_flag, settings.declared(task.Options).values()))
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=RunCommand)
+@click.argument("model")
+@click.argument("texts", nargs=-1, metavar="[TEXT]...")
+@click.option(
+    "-i", "--input", "source", metavar="FILE", help="Read this file; - is standard input."
+)
+@click.option("-o", "--output", default="-", metavar="FILE", help="Write this file.")
+@json_flag
+@device_option
+@reading_options
+def run(
+    model: str,
+    texts: tuple[str, ...],
+    source: str | None,
+    output: str,
+    as_json: bool,
+    device: str,
+    column: tuple[str, ...],
+    format: str | None,
+    encoding: str,
+    **flags: Any,
+) -> None:
+    """Run MODEL on each TEXT, on a file, or on standard input.
+
+    `zoo run MODEL --help` adds the options of that model's task.
+    """
+    from zoo_core import pipeline
+    from zoo_core.bulk import answer_file
+
+    if texts and source:
+        raise click.UsageError("Give either TEXT or -i FILE, not both.")
+    loaded = pipeline.load(model, device)
+    options = loaded.options({name: v for name, v in flags.items() if v not in (None, ())})
+    if not texts and not source and sys.stdin.isatty():
+        say("Type a text on each line. Ctrl-D ends.")
+    file = data_file(source or "-", type(loaded.task), column, format, encoding)
+    answer_file(loaded, options, texts or file, output, as_json)

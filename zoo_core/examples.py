@@ -1,0 +1,103 @@
+"""Token ids as compact arrays, and the padded batches that are cut from them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Batch = dict[str, Array]
+
+#: The target of a position that has nothing to predict.
+IGNORED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    """Rows of different lengths, stored end to end."""
+
+    values: Array
+    lengths: Array
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[int]]) -> Self:
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        return cls(np.fromiter(chain.from_iterable(rows), np.int32, lengths.sum()), lengths)
+
+    @classmethod
+    def concatenate(cls, parts: Iterable["Ragged"]) -> Self:
+        values, lengths = zip(*((part.values, part.lengths) for part in parts), strict=True)
+        return cls(np.concatenate(values), np.concatenate(lengths))
+
+    @cached_property
+    def starts(self) -> Array:
+        return np.asarray(np.cumsum(self.lengths) - self.lengths)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, row: int) -> Array:
+        start = int(self.starts[row])
+        return self.values[start : start + int(self.lengths[row])]
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self.__getitem__, range(len(self)))
+
+    def padded(self, rows: Array) -> Array:
+        """The chosen rows as a matrix, with zeros after each row's end."""
+        lengths = self.lengths[rows]
+        columns = np.arange(int(padded_length(lengths.max(initial=0))))
+        inside = columns < lengths[:, None]
+        matrix = np.zeros((*inside.shape, *self.values.shape[1:]), np.int64)
+        matrix[inside] = self.values[(self.starts[rows, None] + columns)[inside]]
+        return matrix
+
+
+class Examples:
+    """Training examples as named arrays, with a row for each example."""
+
+    def __init__(self, **fields: Array | Ragged) -> None:
+        self.fields = fields
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def lengths(self) -> Array:
+        """Each example's size in tokens: the sum of its ragged rows, or the first field's width."""
+        if ragged := [each.lengths for each in self.fields.values() if isinstance(each, Ragged)]:
+            return np.asarray(sum(ragged))
+        first = np.asarray(next(iter(self.fields.values())))
+        return np.full(len(first), first.shape[1] if first.ndim > 1 else 1)
+
+    def batch(self, rows: Array) -> Batch:
+        return {
+            name: each.padded(rows) if isinstance(each, Ragged) else each[rows]
+            for name, each in self.fields.items()
+        }
+
+
+def padded_length(length: ArrayLike) -> Array:
+    """Round up to one of eight lengths per doubling: kernels are compiled anew for every shape."""
+    length = np.maximum(length, 1)
+    step = 1 << np.maximum(np.log2(length).astype(np.int64) - 3, 1)
+    return np.asarray(-(-length // step) * step)
+
+
+def length_batches(
+    lengths: Array, tokens: int, most_rows: int | None = None, order: Array | None = None
+) -> list[Array]:
+    """Group rows of like length, up to `tokens` a batch with padding. `order` breaks the ties."""
+    widths = padded_length(lengths)
+    order = np.arange(len(lengths)) if order is None else order
+    order = order[np.argsort(-widths[order], kind="stable")]
+    batches, start = [], 0
+    while start < len(order):
+        size = max(1, min(tokens // int(widths[order[start]]), most_rows or tokens))
+        batches.append(order[start : start + size])
+        start += size
+    return batches

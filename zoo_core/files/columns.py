@@ -1,0 +1,98 @@
+"""Finds the columns that a task needs among those that a file has."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from zoo_core.errors import unknown
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    #: Other headers that plainly mean the same.
+    aliases: tuple[str, ...] = ()
+    required: bool = True
+    #: Whether a cell may be a list or an object. Otherwise it arrives as a string.
+    structured: bool = False
+
+
+TEXT = Column(
+    "text",
+    ("sentence", "review", "review_text", "comment", "message", "content", "body", "tweet",
+     "transcript", "input", "title"),
+)  # fmt: skip
+
+
+class ColumnFinder:
+    def __init__(self, columns: Sequence[Column], chosen: Mapping[str, str]) -> None:
+        self.columns = columns
+        self._chosen = chosen
+        self._keys: tuple[str, ...] | None = None
+        self._found: list[tuple[Column, str]] = []
+        names = [column.name for column in columns]
+        for name in chosen:
+            if name not in names:
+                raise unknown("column to choose", name, names)
+
+    def recognized(self, header: Iterable[str]) -> int:
+        """How many of the wanted columns a row would give, if it were the header."""
+        names = list(header)
+        return sum(bool(self._candidates(column, names)) for column in self.columns)
+
+    def find(self, header: Mapping[str, str]) -> list[tuple[Column, str]]:
+        """Each column that is present, with its key. `header` maps keys to the file's names."""
+        found = []
+        for column in self.columns:
+            names = self._candidates(column, list(header.values()))
+            if len(names) == 1:
+                found.append((column, next(key for key in header if header[key] == names[0])))
+            elif names or column.required or column.name in self._chosen:
+                raise ValueError(self._advice(column, names, header))
+        return found
+
+    def settle(self, header: Mapping[str, str]) -> None:
+        self._found, self._keys = self.find(header), tuple(header)
+
+    def pick(self, cells: Mapping[str, Any]) -> dict[str, Any]:
+        """A row's wanted cells, under the task's names for them."""
+        if tuple(cells) != self._keys:
+            self.settle({key: key for key in cells})
+        return {
+            column.name: cells[key] if column.structured else _as_text(key, cells[key])
+            for column, key in self._found
+        }
+
+    def _candidates(self, column: Column, names: list[str]) -> list[str]:
+        if chosen := self._chosen.get(column.name):
+            return [name for name in names if name == chosen] or _matching(names, [chosen])
+        return _matching(names, [column.name]) or _matching(names, column.aliases)
+
+    def _advice(self, column: Column, candidates: list[str], header: Mapping[str, str]) -> str:
+        wanted = self._chosen.get(column.name, column.name)
+        flag = "--column NAME" if column is self.columns[0] else f"--column {column.name}=NAME"
+        if len(set(candidates)) < len(candidates):
+            return f"several columns are named {candidates[0]!r}. Rename all but one."
+        if candidates:
+            either = " or ".join(map(repr, candidates))
+            return f"the {wanted} could be in {either}. Choose with {flag}."
+        listed = ", ".join(repr(name[:40]) for name in list(header.values())[:30])
+        return f"there is no column {wanted!r}, only {listed}. Choose one with {flag}."
+
+
+def _matching(names: list[str], wanted: Iterable[str]) -> list[str]:
+    plain = {_plain(name) for name in wanted}
+    return [name for name in names if _plain(name) in plain]
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name[:200].casefold()))
+
+
+def _as_text(key: str, cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list | dict):
+        raise ValueError(f"{key!r} must be text, not a list or an object.")
+    return "" if cell is None else json.dumps(cell) if isinstance(cell, bool) else str(cell)

@@ -1,0 +1,80 @@
+"""Turns a file or a pipe into lines, as soon as they arrive."""
+
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import webencodings
+
+from zoo_core.errors import ZooError
+from zoo_core.files.table import STANDARD_STREAM, DataFile, suffixes
+
+CHUNK_BYTES = 1 << 17
+MOST_RECORD_CHARACTERS = 32_000_000
+TOO_LONG = f"a record may hold at most {MOST_RECORD_CHARACTERS:,} characters. Split it up."
+
+
+def read_lines(file: DataFile) -> Iterator[list[str]]:
+    """Blocks of whole lines with their ends. Only LF, CRLF and CR end a line."""
+    number = 1
+    unfinished: list[str] = []
+    waiting = 0
+    try:
+        for text in _decoded(file):
+            if "\0" in text:
+                raise ZooError(
+                    f"{file} holds binary data, not text. If it is UTF-16, add --encoding utf-16."
+                )
+            # A final CR may be the first half of a CRLF.
+            cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+            if cut:
+                lines = _split("".join([*unfinished, text[:cut]]))
+                number += len(lines)
+                unfinished, waiting = [], 0
+                yield lines
+            unfinished.append(text[cut:])
+            waiting += len(text) - cut
+            if waiting > MOST_RECORD_CHARACTERS:
+                raise file.error(number, TOO_LONG)
+    except UnicodeDecodeError as error:
+        raise file.error(
+            number + error.object.count(b"\n", 0, error.start),
+            f"byte {error.object[error.start]:#x} is not valid {error.encoding}. Name the file's "
+            "encoding with --encoding; Excel on Windows often saves windows-1252.",
+        ) from error
+    if lines := _split("".join(unfinished)):
+        yield lines
+
+
+def _split(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
+def _decoded(file: DataFile) -> Iterator[str]:
+    if not webencodings.lookup(file.encoding):
+        raise ZooError(f"{file.encoding!r} is no known encoding. Try utf-8 or windows-1252.")
+    decoder = webencodings.IncrementalDecoder(file.encoding, errors="strict")
+    try:
+        with _opened(file) as stream:
+            while chunk := stream.read1(CHUNK_BYTES):
+                # The decoder would hold a first line shorter than a byte-order mark until the next.
+                is_short_line = not decoder.encoding and len(chunk) < 3 and chunk.endswith(b"\n")
+                yield decoder.decode(chunk, final=is_short_line)
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise ZooError(f"Cannot read {file}: {cause}.") from error
+    yield decoder.decode(b"", final=True)
+
+
+def _opened(file: DataFile) -> AbstractContextManager[Any]:
+    if file.path == STANDARD_STREAM:
+        return nullcontext(sys.stdin.buffer)
+    path = Path(file.path).expanduser()
+    _, compression = suffixes(path)
+    return import_module(compression).open(path, "rb") if compression else path.open("rb")

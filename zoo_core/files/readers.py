@@ -1,0 +1,142 @@
+"""Reads each format into a Table."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from zoo_core.errors import unknown
+from zoo_core.files.columns import ColumnFinder
+from zoo_core.files.lines import MOST_RECORD_CHARACTERS, read_lines
+from zoo_core.files.table import DataFile, Row, Table, suffixes, unused_name
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN_ROWS = 20
+
+
+def read_table(file: DataFile, finder: ColumnFinder) -> Table:
+    name = file.format or SUFFIXES.get(suffixes(file.path)[0], "text")
+    if name not in READERS:
+        raise unknown("format", name, READERS)
+    table = READERS[name](file, finder)
+    if table.header:
+        try:
+            finder.settle(table.header)
+        except ValueError as error:
+            hint = " A table's file ends in .csv or .jsonl, or needs --format." * (name == "text")
+            raise file.error(len(table.preamble) + 1, f"{error}{hint}") from None
+    return table
+
+
+def _read_text(file: DataFile, finder: ColumnFinder) -> Table:
+    column = finder.columns[0].name
+
+    def row(number: int, line: str) -> Row:
+        text = line.rstrip("\r\n")
+        return Row(number, {column: text}, line[len(text) :] or "\n")
+
+    return Table(_by_line(file, row), {column: column})
+
+
+def _read_json_lines(file: DataFile, finder: ColumnFinder) -> Table:
+    def row(number: int, line: str) -> Row | None:
+        if line.isspace():
+            return None
+        try:
+            value = json.loads(line)
+        except ValueError as error:
+            raise file.error(
+                number, f"this is not JSON ({getattr(error, 'msg', error)})."
+            ) from None
+        except RecursionError:
+            raise file.error(number, "this JSON is nested too deeply.") from None
+        return Row(number, value if isinstance(value, dict) else {finder.columns[0].name: value})
+
+    return Table(_by_line(file, row))
+
+
+def _by_line(file: DataFile, row: Callable[[int, str], Row | None]) -> Iterator[list[Row]]:
+    first = 1
+    for lines in read_lines(file):
+        yield [each for each in map(row, range(first, first + len(lines)), lines) if each]
+        first += len(lines)
+
+
+def _read_delimited(file: DataFile, finder: ColumnFinder) -> Table:
+    """The delimiter and the header row are the ones that give the columns that the task wants."""
+    csv.field_size_limit(MOST_RECORD_CHARACTERS)
+    blocks = read_lines(file)
+    head = next(blocks, [])
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        rows = islice(csv.reader(head, delimiter=delimiter), HEADER_WITHIN_ROWS)
+        fits = [(finder.recognized(row), len(row)) for row in rows]
+        return max((each for each in fits if each[0]), default=(0, fits[0][1] if fits else 0))
+
+    delimiter = max(DELIMITERS, key=fit)
+    return _with_header(file, finder, _cells(file, chain([head], blocks), delimiter), delimiter)
+
+
+def _cells(
+    file: DataFile, blocks: Iterable[list[str]], delimiter: str
+) -> Iterator[list[tuple[int, list[Any]]]]:
+    """Numbered rows, handed on whenever the parser has used up the lines that have arrived."""
+    arrived = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal arrived
+        for block in blocks:
+            arrived += len(block)
+            yield from block
+
+    parser = csv.reader(lines(), delimiter=delimiter, strict=True)
+    rows: list[tuple[int, list[Any]]] = []
+    start, seen = 1, 0
+    try:
+        for cells in parser:
+            rows.append((start, cells))
+            start = parser.line_num + 1
+            if parser.line_num == arrived or 0 < seen < arrived:
+                yield rows
+                rows = []
+            seen = arrived if rows else 0
+    except csv.Error as error:
+        raise file.error(
+            start, f"a quote in this row is not closed, or not doubled within its cell ({error})."
+        ) from None
+    yield rows
+
+
+def _with_header(
+    file: DataFile,
+    finder: ColumnFinder,
+    blocks: Iterator[list[tuple[int, list[Any]]]],
+    delimiter: str | None = None,
+) -> Table:
+    head = next(blocks, [])
+    if not head:
+        return Table(iter([]))
+    names = [[str(cell) for cell in cells] for _, cells in head[:HEADER_WITHIN_ROWS]]
+    at = max(
+        range(len(names)), key=lambda i: (finder.recognized(names[i]), sum(map(bool, names[i])))
+    )
+    header: dict[str, str] = {}
+    for name in names[at]:
+        header[unused_name(name, header)] = name
+
+    def row(line: int, cells: list[Any]) -> Row:
+        if any(cells[len(header) :]):
+            raise file.error(
+                line,
+                f"this row has {len(cells)} cells and the header has {len(header)}. "
+                f"Put quotes around a cell that holds {delimiter!r}.",
+            )
+        return Row(line, dict(zip(header, chain(cells, [""] * len(header)), strict=False)))
+
+    rows = ([row(*each) for each in block] for block in chain([head[at + 1 :]], blocks))
+    return Table(rows, header, [cells for _, cells in head[:at]], delimiter)
+
+
+READERS = {"text": _read_text, "csv": _read_delimited, "jsonl": _read_json_lines}
+SUFFIXES = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}

@@ -1,0 +1,22 @@
+"""What a plugin can contribute. Its entry module, in the group `zoo`, implements any of these."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pluggy import HookimplMarker, HookspecMarker
+
+GROUP = "zoo"
+hookspec = HookspecMarker(GROUP)
+hookimpl = HookimplMarker(GROUP)
+
+
+@hookspec
+def zoo_tasks() -> Mapping[str, str]:
+    """Task names, each with its `module:Class`. The module is imported on first use."""
+    return {}
+
+
+@hookspec
+def zoo_models() -> Mapping[str, Path]:
+    """Model names, each with its folder."""
+    return {}

@@ -1,0 +1,83 @@
+"""A loaded model, as Python users call it."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from zoo_core import registry, runtime, settings
+from zoo_core.errors import ZooError
+from zoo_core.files import Data, read_records
+from zoo_core.folder import ModelConfig, reading
+
+BATCH_CHARACTERS = 1 << 17
+BATCH_TEXTS = 4096
+SLOW_SOURCE_SECONDS = 0.02
+
+
+class Pipeline:
+    """A task and its network: text in, answers out."""
+
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        self.config = ModelConfig.read(folder)
+        self.folder = folder.absolute()
+        task_class = registry.task_class(self.config.task)
+        with reading(folder):
+            task_settings = settings.build(task_class.Settings, self.config.settings)
+            self.task = task_class.load(folder, task_settings)
+            self.runner = runtime.open_runner(self.folder, self.config, self.task, device)
+
+    def __repr__(self) -> str:
+        return f"<{self.config.task} model at {self.folder}>"
+
+    def __call__(self, inputs: str | Iterable[str], /, **options: Any) -> Any:
+        """One answer for a string; a list of answers for any sequence of strings."""
+        if isinstance(inputs, str):
+            return self.predict([inputs], self.options(options))[0]
+        return list(self.stream(inputs, **options))
+
+    def stream(self, inputs: Iterable[str], /, **options: Any) -> Iterator[Any]:
+        """Answers in order, computed a batch at a time as they are asked for."""
+        if isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable):
+            raise ZooError(f"Expected a sequence of texts, not one {type(inputs).__name__}.")
+        checked = self.options(options)
+        return (answer for texts in _batches(inputs) for answer in self.predict(texts, checked))
+
+    def options(self, given: Mapping[str, Any]) -> Any:
+        """The task's options, checked and with their defaults filled in."""
+        settings.reject_unknown("option", given, self.task.Options)
+        return settings.build(self.task.Options, given)
+
+    def predict(self, texts: Sequence[str], options: Any) -> list[Any]:
+        return self.task.predict(self.runner, texts, options)
+
+
+def load(model: str | os.PathLike[str], device: str = "auto") -> Pipeline:
+    """Load a registered model by name, or a model folder."""
+    return Pipeline(registry.locate(model), device)
+
+
+def evaluate(model: Pipeline | str | os.PathLike[str], data: Data) -> dict[str, Any]:
+    """The task's metrics on one or more data files."""
+    pipeline = model if isinstance(model, Pipeline) else load(model)
+    task = pipeline.task
+    return task.evaluate(pipeline.runner, read_records(data, task.columns, task.record))
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Fill batches from a fast source, but never hold back a text that was slow to come."""
+    batch: list[str] = []
+    characters, asked = 0, perf_counter()
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise ZooError(f"Input {position} is {type(text).__name__}, not text.")
+        batch.append(text)
+        characters += len(text)
+        slow = perf_counter() - asked > SLOW_SOURCE_SECONDS
+        if slow or characters >= BATCH_CHARACTERS or len(batch) == BATCH_TEXTS:
+            yield batch
+            batch, characters = [], 0
+        asked = perf_counter()
+    if batch:
+        yield batch

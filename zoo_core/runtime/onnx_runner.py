@@ -1,0 +1,47 @@
+"""The CPU runtime: exported graphs, with their weights handed over from safetensors."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import onnxruntime
+
+from zoo_core.examples import Array
+from zoo_core.folder import WEIGHTS_FILE
+from zoo_core.weights import read_weights
+
+MOST_THREADS = 8
+ONLY_FATAL_ERRORS = 4
+
+
+class OnnxRunner:
+    def __init__(self, folder: Path, graphs: Iterable[Path]) -> None:
+        # The sessions borrow this memory, so it must live as long as they do.
+        self._weights = {
+            name: onnxruntime.OrtValue.ortvalue_from_numpy(array)
+            for name, array in read_weights(folder / WEIGHTS_FILE).items()
+        }
+        self._sessions = {graph.stem: self._open(graph.read_bytes()) for graph in graphs}
+
+    def __call__(self, function: str, /, **inputs: Array) -> list[Array]:
+        outputs: list[Array] = self._sessions[function].run(None, inputs)
+        return outputs
+
+    def _open(self, graph: bytes) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = ONLY_FATAL_ERRORS
+        options.intra_op_num_threads = min(_usable_cores(), MOST_THREADS)
+        options.add_external_initializers(list(self._weights), list(self._weights.values()))
+        # A graph's external data may name any path. Resolved in an empty folder, it finds nothing.
+        with TemporaryDirectory() as nowhere:
+            options.add_session_config_entry(
+                "session.model_external_initializers_file_folder_path", nowhere
+            )
+            return onnxruntime.InferenceSession(
+                graph, options, providers=["CPUExecutionProvider"], enable_fallback=False
+            )
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,58 @@
+"""The torch runtime: for GPUs, and for models with no exported graph."""
+
+from pathlib import Path
+from typing import Self
+
+import torch
+
+from zoo_core import settings
+from zoo_core.errors import ZooError
+from zoo_core.examples import Array
+from zoo_core.folder import WEIGHTS_FILE, ModelConfig
+from zoo_core.model import Model
+from zoo_core.task import AnyTask
+from zoo_core.weights import read_weights
+
+
+class TorchRunner:
+    def __init__(self, model: Model, device: torch.device) -> None:
+        self.model = model.to(device).eval()
+        self.device = device
+
+    @classmethod
+    def load(cls, folder: Path, config: ModelConfig, task: AnyTask, device: str) -> Self:
+        chosen = choose_device(device)
+        weights = {k: torch.from_numpy(v) for k, v in read_weights(folder / WEIGHTS_FILE).items()}
+        model = build_model(config, task)
+        model.load_state_dict(weights)
+        return cls(model, chosen)
+
+    def __call__(self, function: str, /, **inputs: Array) -> list[Array]:
+        with torch.inference_mode():
+            tensors = {
+                name: torch.tensor(each, device=self.device) for name, each in inputs.items()
+            }
+            outputs = getattr(self.model, function)(**tensors)
+            several = outputs if isinstance(outputs, tuple) else [outputs]
+            return [output.cpu().numpy() for output in several]
+
+
+def build_model(config: ModelConfig, task: AnyTask) -> Model:
+    model_class = task.architecture(config.architecture).model_class()
+    return model_class(settings.build(model_class.Config, config.settings), **task.sizes())
+
+
+def choose_device(name: str) -> torch.device:
+    counts = {
+        "cuda": torch.cuda.device_count() if torch.cuda.is_available() else 0,
+        "mps": int(torch.backends.mps.is_available()),
+        "cpu": 1,
+    }
+    present = [kind for kind, count in counts.items() if count]
+    device = torch.device(present[0] if name == "auto" else name)
+    if (device.index or 0) >= counts[device.type]:
+        raise ZooError(
+            f"torch {torch.__version__} finds no device {name!r} on this machine. "
+            f"Use --device {' or '.join(present)}."
+        )
+    return device

@@ -1,0 +1,123 @@
+"""The Task interface."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+from zoo_core.errors import unknown
+from zoo_core.examples import Batch, Examples
+from zoo_core.files import TEXT, Column
+from zoo_core.runtime import Runner
+from zoo_core.settings import NoSettings
+from zoo_core.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from zoo_core.model import Model
+
+Record = TypeVar("Record")
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """A network, as `module:Class`, with presets for any task, network or trainer setting."""
+
+    model: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def model_class(self) -> "type[Model]":
+        model: type[Model] = resolve_name(self.model)
+        return model
+
+
+class Task(ABC, Generic[Record, Answer]):
+    """What a job means. An instance holds all that a trained model knows, except its weights."""
+
+    #: The first is the default.
+    architectures: ClassVar[Mapping[str, Architecture]]
+    #: What a training record is made of.
+    columns: ClassVar[Sequence[Column]] = (TEXT,)
+    #: The metric that stands for a model in `zoo list`.
+    headline: ClassVar[str]
+    #: What a user should not expect of any model of this task; it goes on the card.
+    limits: ClassVar[str] = ""
+    #: A dataclass of preprocessing settings, fixed at training.
+    Settings: ClassVar[type[Any]] = NoSettings
+    #: A dataclass of the options that each call may set.
+    Options: ClassVar[type[Any]] = NoSettings
+
+    tokenizer: Tokenizer
+
+    @classmethod
+    def architecture(cls, name: str) -> Architecture:
+        if name not in cls.architectures:
+            raise unknown("architecture", name, cls.architectures)
+        return cls.architectures[name]
+
+    # Training
+
+    @classmethod
+    @abstractmethod
+    def record(cls, cells: Mapping[str, Any]) -> Record:
+        """A record from one row's `columns`. A ValueError is reported with the file and line."""
+
+    @classmethod
+    def suggest(cls, records: Sequence[Record], fine_tuning: bool) -> Mapping[str, Any]:
+        """Settings that suit this data. An architecture's presets and the user's own both win."""
+        return {}
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, records: Sequence[Record], settings: Any) -> Self:
+        """Learn the tokenizer and any tables from the training records."""
+
+    def adapt(self, records: Sequence[Record]) -> Self:
+        """This task, made ready for fine-tuning on `records`."""
+        return self
+
+    def sizes(self) -> Mapping[str, int]:
+        """The network's sizes that follow from the data."""
+        return {"vocabulary": len(self.tokenizer.tokens)}
+
+    @abstractmethod
+    def examples(self, records: Sequence[Record], training: bool) -> Examples:
+        """Tokenize records, once. `training` says that they are the ones just fitted on."""
+
+    def augment(self, batch: Batch, random: "Generator") -> Batch:
+        """Vary a training batch, drawing only on `random`."""
+        return batch
+
+    # Saving
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save(folder)
+
+    @classmethod
+    @abstractmethod
+    def load(cls, folder: Path, settings: Any) -> Self: ...
+
+    # Running
+
+    @abstractmethod
+    def predict(self, runner: Runner, texts: Sequence[str], options: Any) -> list[Answer]:
+        """An answer for each text, the same whatever else is in the batch."""
+
+    @abstractmethod
+    def evaluate(self, runner: Runner, records: Sequence[Record]) -> dict[str, Any]:
+        """Metrics by name, with rates as fractions of 1."""
+
+    def to_json(self, answer: Any) -> dict[str, Any]:
+        """An answer as JSON keys. The default suits a string or a dataclass."""
+        return {"text": answer} if isinstance(answer, str) else asdict(answer)
+
+    def to_text(self, answer: Any) -> str:
+        """An answer as a line of plain output."""
+        return str(answer)
+
+
+AnyTask = Task[Any, Any]
