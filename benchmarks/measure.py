@@ -1,0 +1,52 @@
+"""Clocks and tables that the benchmarks share. Run them on an otherwise idle machine."""
+
+import lzma
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import click
+
+os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+ZOO = str(Path(sys.executable).with_name("zoo"))
+data_argument = click.argument("data", type=click.Path(exists=True, path_type=Path))
+
+# A child's peak memory starts from its parent's size, so a small process does the launching.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
+
+
+def read_lines(path: Path) -> list[str]:
+    return [line.decode() for line in lzma.decompress(path.read_bytes()).splitlines()]
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The median time of a call."""
+    times = []
+    for _ in range(repeats):
+        start = perf_counter()
+        work()
+        times.append(perf_counter() - start)
+    return median(times)
+
+
+def whole_process(*command: str | Path, repeats: int = 5) -> tuple[float, float]:
+    """The median seconds and peak megabytes of a command, from its start to its exit."""
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    runs = [subprocess.check_output(launch).split() for _ in range(repeats)]
+    return median(float(run[0]) for run in runs), median(float(run[1]) for run in runs)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    for row in [header, ["---"] * len(header), *rows]:
+        print(f"| {' | '.join(row)} |")
+    print(flush=True)

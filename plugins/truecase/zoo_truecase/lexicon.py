@@ -1,0 +1,153 @@
+"""How often each word, and each pair of words, was written in each case.
+
+The network reads these counts beside the words, which is how a small one knows so many names.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from zoo_core.examples import Array
+from zoo_core.weights import read_arrays, write_arrays
+from zoo_truecase.alphabet import kinds_of
+from zoo_truecase.shapes import Shape, read_case
+from zoo_truecase.table import Table
+from zoo_truecase.words import JOINED, Words, mix
+
+LEXICON_FILE = "lexicon.safetensors"
+
+# A word's columns: lower, title, upper, mixed, and a title that may be due only to its place.
+# Then the blocks that have it without and with a capital, as one document proves less than five.
+_MIXED, _OPENING, _BLOCKS = 3, 4, 5
+_WORD_COLUMNS = 7
+# A pair's columns: whether its first and its second word have a capital, as two bits.
+_PAIR_COLUMNS = 4
+EVIDENCE_COLUMNS = _WORD_COLUMNS + _PAIR_COLUMNS
+#: A count is saved in one byte, as this multiple of its logarithm.
+LOG_SCALE = 16
+_BEFORE_SENTENCES = kinds_of('.?!:"`…¿')
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The counts as a model holds them."""
+
+    words: Table
+    pairs: Table
+    #: The commonest pattern of each word that was seen in no regular shape.
+    patterns: Table
+
+    def evidence(self, words: Words) -> Array:
+        return np.hstack([self.words[words.keys], self.pairs[_pair_keys(words)]])
+
+    def save(self, folder: Path) -> None:
+        arrays = {f"{n}.{part}": a for n, t in vars(self).items() for part, a in vars(t).items()}
+        write_arrays(folder / LEXICON_FILE, arrays)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        arrays = read_arrays(folder / LEXICON_FILE)
+        names = ("words", "pairs", "patterns")
+        return cls(*(Table(arrays[f"{name}.keys"], arrays[f"{name}.rows"]) for name in names))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The exact counts, as training needs them."""
+
+    words: Table
+    pairs: Table
+    patterns: Table
+    #: Pairs that had a capital less often than this are forgotten.
+    pair_threshold: int = 0
+
+    @classmethod
+    def of(cls, blocks: Iterable[Words]) -> Self:
+        columns = map(np.concatenate, zip(*map(_sightings, blocks), strict=True))
+        keys, cases, pair_keys, pair_cases, listed = columns
+        return cls(
+            Table.counting(keys, cases, _WORD_COLUMNS),
+            Table.counting(pair_keys, pair_cases, _PAIR_COLUMNS),
+            _commonest(listed),
+        )
+
+    def occurrences(self) -> Array:
+        """(words, cases) counts, with lower case first."""
+        return self.words.rows[:, :_BLOCKS]
+
+    def on_top_of(self, older: Lexicon) -> "Tally":
+        replaced = self.patterns[older.patterns.keys] > 0
+        return Tally(
+            self.words + Table(older.words.keys, _counts(older.words.rows)),
+            self.pairs + Table(older.pairs.keys, _counts(older.pairs.rows)),
+            self.patterns + older.patterns.where(~replaced),
+        )
+
+    def pruned(self, most_pairs: int) -> "Tally":
+        seen = _with_capital(self.pairs.rows)
+        threshold = 2 if len(seen) <= most_pairs else max(2, np.sort(seen)[-most_pairs - 1] + 1)
+        return Tally(self.words, self.pairs.where(seen >= threshold), self.patterns, int(threshold))
+
+    def lexicon(self) -> Lexicon:
+        words, pairs = (Table(each.keys, _levels(each.rows)) for each in (self.words, self.pairs))
+        return Lexicon(words, pairs, self.patterns)
+
+    def evidence_without(self, own: "Tally", words: Words) -> Array:
+        """The evidence as it would be had `own` never been counted.
+
+        Counts that included the text being learned would give its answers away, and the network
+        would never learn what to do with a new name.
+        """
+        pair_keys = _pair_keys(words)
+        pairs = np.maximum(self.pairs[pair_keys] - own.pairs[pair_keys], 0)
+        pairs[_with_capital(pairs) < self.pair_threshold] = 0
+        singles = np.maximum(self.words[words.keys] - own.words[words.keys], 0)
+        return _levels(np.hstack([singles, pairs]))
+
+
+def _sightings(words: Words) -> tuple[Array, ...]:
+    shapes, patterns = read_case(words)
+    last, second, spacing = words.marks_before
+    may_open = (_BEFORE_SENTENCES[last] | _BEFORE_SENTENCES[second]) & (spacing != JOINED)
+    opening = (words.opens_line | may_open) & (shapes == Shape.TITLE)
+    has_capital = (shapes != Shape.LOWER).astype(np.int8)
+    telling = ~(words.opens_line | opening | np.roll(opening, 1))
+    listed = shapes == Shape.LISTED
+    in_block = np.unique((words.keys.astype(np.int64) << 1 | has_capital)[~opening])
+    cases = np.where(opening, _OPENING, np.minimum(shapes, _MIXED))
+    return (
+        np.concatenate([words.keys, (in_block >> 1).astype(np.uint32)]),
+        np.concatenate([cases, _BLOCKS + (in_block & 1).astype(np.int8)]),
+        _pair_keys(words)[telling],
+        (2 * np.roll(has_capital, 1) + has_capital)[telling],
+        words.keys[listed].astype(np.uint64) << 32 | patterns[listed].astype(np.uint64),
+    )
+
+
+def _pair_keys(words: Words) -> Array:
+    """A key for each word together with the one before it in its line."""
+    return mix(np.roll(words.keys, 1) * ~words.opens_line, words.keys)
+
+
+def _commonest(listed: Array) -> Table:
+    """From sightings with a key in the high half and a pattern in the low half."""
+    distinct, counts = np.unique(listed, return_counts=True)
+    distinct = distinct[np.argsort(-counts, kind="stable")]
+    keys, firsts = np.unique((distinct >> 32).astype(np.uint32), return_index=True)
+    return Table.summing(keys, distinct[firsts].astype(np.uint32))
+
+
+def _with_capital(pairs: Array) -> Array:
+    return np.asarray(pairs[:, 1] + pairs[:, 2] + pairs[:, 3])
+
+
+def _levels(counts: Array) -> Array:
+    levels = np.log1p(counts, dtype=np.float32) * LOG_SCALE
+    return np.asarray(levels.round().clip(max=255), np.uint8)
+
+
+def _counts(levels: Array) -> Array:
+    return np.asarray(np.expm1(levels / LOG_SCALE).round(), np.int32)

@@ -1,0 +1,56 @@
+"""A read-only map from hashes to rows, looked up a whole array at a time."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from zoo_core.examples import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    #: Sorted, and never empty.
+    keys: Array
+    rows: Array
+
+    @classmethod
+    def summing(cls, keys: Array, rows: Array) -> Self:
+        """A table in which each key has the sum of its rows."""
+        keys = np.concatenate([np.zeros(1, np.uint32), keys])
+        rows = np.concatenate([np.zeros((1, *rows.shape[1:]), rows.dtype), rows])
+        order = np.argsort(keys)
+        firsts = _firsts(keys[order])
+        return cls(keys[order[firsts]], np.add.reduceat(rows[order], firsts, dtype=rows.dtype))
+
+    @classmethod
+    def counting(cls, keys: Array, columns: Array, width: int) -> Self:
+        """A table of how often each key occurs with each column."""
+        pairs = np.sort(keys.astype(np.int64) * width + columns)
+        firsts = _firsts(pairs)
+        keys, columns = np.divmod(pairs[firsts], width)
+        counts = np.zeros((len(firsts), width), np.int32)
+        counts[np.arange(len(firsts)), columns] = np.diff(firsts, append=len(pairs))
+        return cls.summing(keys.astype(np.uint32), counts)
+
+    def __getitem__(self, keys: Array) -> Array:
+        """The row of each key, and zeros for a key that is absent."""
+        # Searching in sorted order stays in the cache, and more than repays the sort.
+        order = np.argsort(keys)
+        places = np.empty_like(order)
+        places[order] = np.searchsorted(self.keys, keys[order])
+        rows = self.rows.take(places, axis=0, mode="clip")
+        rows[self.keys.take(places, mode="clip") != keys] = 0
+        return rows
+
+    def __add__(self, other: "Table") -> "Table":
+        keys = np.concatenate([self.keys, other.keys])
+        return Table.summing(keys, np.concatenate([self.rows, other.rows]))
+
+    def where(self, kept: Array) -> "Table":
+        return Table.summing(self.keys[kept], self.rows[kept])
+
+
+def _firsts(ordered: Array) -> Array:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
