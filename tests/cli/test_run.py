@@ -1,0 +1,76 @@
+import json
+import subprocess
+import threading
+
+import pytest
+from support import ZOO, environment, error_of, zoo
+
+
+@pytest.fixture
+def piped(toy_model):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*ZOO, "run", toy_model], env=environment(), bufsize=0, **pipes) as child:
+        watchdog = threading.Timer(60, child.kill)
+        watchdog.start()
+        yield child
+        watchdog.cancel()
+        child.kill()
+
+
+def test_texts_come_from_arguments_standard_input_or_a_file(toy_model, tmp_path):
+    (tmp_path / "in.txt").write_text("aaaa\nbbbb")
+    assert zoo("run", toy_model, "aaaa", "bbbb").stdout == "a\nb\n"
+    assert zoo("run", toy_model, input="aaaa\nbbbb\n").stdout == "a\nb\n"
+    assert zoo("run", toy_model, "-i", tmp_path / "in.txt").stdout == "a\nb\n"
+
+
+def test_json_is_one_object_a_line(toy_model):
+    lines = zoo("run", "--json", toy_model, "aaaa", "bbbb", "--digits", "0").stdout.splitlines()
+    assert list(map(json.loads, lines)) == [{"label": "a", "score": 1}, {"label": "b", "score": 1}]
+
+
+def test_a_tasks_options_become_flags(toy_model):
+    assert zoo("run", toy_model, "--shout", "aaaa").stdout == "A\n"
+    assert "Digits of the score" in zoo("run", toy_model, "--help").stdout
+    assert "at least 0" in error_of(zoo("run", toy_model, "a", "--digits", "-1"))
+    assert "--shout" in error_of(zoo("run", toy_model, "a", "--shuot"))
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["a", "-i", "x"], "not both"),
+        (["-i", "absent.txt"], "Cannot read absent.txt"),
+        (["a", "-o", "absent/out.txt"], "absent/out.txt"),
+    ],
+)
+def test_a_mistake_is_explained(toy_model, args, message):
+    assert message in error_of(zoo("run", toy_model, *args))
+
+
+def test_a_table_keeps_its_columns_and_may_replace_its_input(toy_model, tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text('id;Text;label\n007;"aa;aa";mine\n')
+    zoo("run", toy_model, "-i", path, "-o", path, "--digits", "0")
+    assert path.read_text() == 'id;Text;label;toy_label;score\n007;"aa;aa";mine;a;1.0\n'
+
+
+def test_a_failure_leaves_the_old_output_whole(toy_model, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "aaaa"}\n' * 20_000 + "{broken\n")
+    (tmp_path / "out.txt").write_text("precious")
+    result = zoo("run", toy_model, "-i", tmp_path / "in.jsonl", "-o", tmp_path / "out.txt")
+    assert "line 20001" in error_of(result)
+    assert (tmp_path / "out.txt").read_text() == "precious"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_slow_pipe_is_answered_line_by_line(piped):
+    for letter in (b"a", b"b", b"a"):
+        piped.stdin.write(letter + b"\n")
+        assert piped.stdout.readline() == letter + b"\n"
+
+
+def test_it_ends_quietly_when_its_reader_leaves(piped):
+    piped.stdout.close()
+    piped.stdin.write(b"aaaa\n")
+    assert (piped.stderr.read(), piped.wait()) == (b"", 0)

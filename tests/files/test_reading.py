@@ -1,0 +1,103 @@
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from zoo_core import Column, DataFile, ZooError
+from zoo_core.files import TEXT, lines, read_records
+
+LABELLED = (TEXT, Column("label"))
+CLEAN = [("one, two", "x"), ("café", "007")]
+CSV = 'text,label\n"one, two",x\ncafé,007\n'
+JSONL = '{"text": "one, two", "label": "x"}\n{"text": "café", "label": "007"}\n'
+
+
+def read(path, content, columns=LABELLED, **options):
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_records(DataFile(path, **options), columns, lambda cells: tuple(cells.values()))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("d.csv", CSV),
+        ("d.jsonl", JSONL),
+        ("d.tsv", "text\tlabel\none, two\tx\ncafé\t007\n"),
+        ("D.CSV.GZ", gzip.compress(CSV.encode(), mtime=0)),
+        ("d.csv.bz2", bz2.compress(CSV.encode())),
+        ("d.jsonl.xz", lzma.compress(JSONL.encode())),
+        ("bom.csv", CSV.encode("utf-8-sig")),
+        ("excel.csv", CSV.replace("\n", "\r\n").encode("utf-16")),
+        ("mac.csv", CSV.replace("\n", "\r")),
+        ("semicolons.csv", "text;label\none, two;x\ncafé;007"),
+        ("headers.csv", CSV.replace("text,label", " Review ,LABEL")),
+        ("titled.csv", "Our reviews, 2026\n\n" + CSV + ",\n\n"),
+        ("spaced.jsonl", JSONL.replace("\n", "\r\n\r\n")),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 16 else "",
+)
+def test_ordinary_files_read_like_a_clean_one(tmp_path, name, content):
+    assert read(tmp_path / name, content) == CLEAN
+
+
+def test_only_real_line_breaks_split_text(tmp_path):
+    content = "a\u2028b\x0cc\x85d\r\nNA\n"
+    assert read(tmp_path / "d.txt", content, [TEXT]) == [("a\u2028b\x0cc\x85d",), ("NA",)]
+
+
+def test_another_encoding_is_named_not_guessed(tmp_path):
+    with pytest.raises(ZooError, match=r"line 3.*--encoding"):
+        read(tmp_path / "d.csv", CSV.encode("cp1252"))
+    assert read(tmp_path / "d.csv", CSV.encode("cp1252"), encoding="windows-1252") == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("d.csv", "", "no records"),
+        ("d.csv", "text,label\n", "no records"),
+        ("d.csv", 'text,label\na,x\n"open,x\nb,y\n', "line 3: a quote"),
+        ("d.csv", "text,label\none, two,x\n", "line 2: this row has 3 cells"),
+        ("d.csv", "a,b\n1,2\n", "only 'a', 'b'.*--column NAME"),
+        ("d.csv", "review,comment,label\n1,2,3\n", "'review' or 'comment'"),
+        ("d.csv", "text,text,label\n1,2,3\n", "several columns"),
+        ("d.jsonl", JSONL + "{oops\n", "line 3: this is not JSON"),
+        ("d.jsonl", JSONL + '{"text": "a"}\n', "line 3: there is no column 'label'"),
+        ("d.jsonl", '{"text": [], "label": "x"}', "must be text"),
+        ("d.jsonl", "[" * 100_000, "nested too deeply"),
+        ("d.txt", "no labels\n", "--format"),
+        ("d.csv", b"PK\x03\x04\x00\x00", "binary"),
+        ("d.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:-12], "Cannot read"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_input_names_its_cause(tmp_path, name, content, message):
+    with pytest.raises(ZooError, match=message):
+        read(tmp_path / name, content)
+
+
+def test_a_record_past_the_limit_is_refused_even_when_compressed(tmp_path):
+    endless = gzip.compress(b"a" * 1_000_000) * 100_000
+    with pytest.raises(ZooError, match="at most 32,000,000 characters"):
+        read(tmp_path / "d.txt.gz", endless[:20_000_000], [TEXT])
+
+
+texts = st.text(st.characters(codec="utf-8", exclude_characters="\0")).filter(str.strip)
+
+
+@given(st.lists(st.tuples(texts, texts), min_size=1), st.integers(1, 64))
+def test_any_text_survives_wherever_the_chunks_fall(tmp_path_factory, rows, chunk_bytes):
+    folder = tmp_path_factory.getbasetemp()
+    table = io.StringIO()
+    csv.writer(table).writerows([("text", "label"), *rows])
+    objects = [json.dumps({"text": t, "label": x}, ensure_ascii=False) for t, x in rows]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lines, "CHUNK_BYTES", chunk_bytes)
+        assert read(folder / "any.csv", table.getvalue()) == rows
+        assert read(folder / "any.jsonl", "\n".join(objects)) == rows

@@ -1,0 +1,95 @@
+import itertools
+import json
+import shutil
+import time
+
+import numpy as np
+import pytest
+
+import zoo_core
+from zoo_core import ZooError
+
+
+@pytest.fixture
+def model(toy_model):
+    return zoo_core.load(toy_model)
+
+
+@pytest.fixture
+def folder(toy_model, tmp_path):
+    return shutil.copytree(toy_model, tmp_path / "copy")
+
+
+def edit_config(folder, **changes):
+    path = folder / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_one_text_gives_one_answer_and_any_sequence_a_list(model):
+    assert model("aaaa").label == "a"
+    for batch in (["aaaa", "bbbb"], ("aaaa", "bbbb"), np.array(["aaaa", "bbbb"])):
+        assert [answer.label for answer in model(batch)] == ["a", "b"]
+    assert model([]) == []
+
+
+def test_options_are_keywords(model):
+    assert model("aaaa", shout=True).label == "A"
+    with pytest.raises(ZooError, match="Did you mean 'shout'"):
+        model("aaaa", shouts=True)
+
+
+@pytest.mark.parametrize("inputs", [5, b"bytes", {"text": "a"}, ["a", 5]])
+def test_what_is_not_text_is_refused(model, inputs):
+    with pytest.raises(ZooError, match="text"):
+        model(inputs)
+
+
+def test_a_stream_is_lazy(model):
+    answers = model.stream(itertools.cycle(["aaaa", "bbbb"]))
+    assert [answer.label for answer in itertools.islice(answers, 3)] == ["a", "b", "a"]
+
+
+def test_a_slow_source_is_answered_before_it_is_asked_again(model):
+    def slow():
+        time.sleep(0.05)
+        yield "aaaa"
+        pytest.fail("the first answer was held back")
+
+    assert next(model.stream(slow())).label == "a"
+
+
+def test_evaluate_takes_a_model_or_its_folder(model, toy_model, toy_data):
+    assert zoo_core.evaluate(model, toy_data) == {"accuracy": 1.0}
+    assert zoo_core.evaluate(toy_model, [toy_data, toy_data]) == {"accuracy": 1.0}
+
+
+@pytest.mark.parametrize("name", ["config.json", "model.safetensors", "forward.onnx"])
+def test_a_cut_file_is_reported(folder, name):
+    whole = (folder / name).read_bytes()
+    (folder / name).write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(ZooError, match="damaged"):
+        zoo_core.load(folder)
+
+
+def test_a_newer_format_is_refused(folder):
+    edit_config(folder, format_version=99)
+    with pytest.raises(ZooError, match=r"format version 99.*Upgrade"):
+        zoo_core.load(folder)
+
+
+def test_absurd_sizes_are_refused_before_they_are_allocated(folder):
+    (folder / "forward.onnx").unlink()
+    edit_config(folder, settings={"width": 10**12})
+    with pytest.raises(ZooError, match="width must be at most"):
+        zoo_core.load(folder)
+
+
+def test_a_folder_with_no_model_is_named(tmp_path):
+    with pytest.raises(ZooError, match=r"no config\.json"):
+        zoo_core.load(tmp_path)
+
+
+def test_the_card_can_be_completed(folder):
+    zoo_core.update_card(folder, data={"<b>|x": "CC0"})
+    assert r"| \<b>\|x | CC0 |" in (folder / "README.md").read_text()
+    assert zoo_core.load(folder).config.card.data == {"<b>|x": "CC0"}
