@@ -9,7 +9,7 @@ from zoo_core.examples import length_batches, padded_length
 def test_a_batch_pads_ragged_rows_and_picks_plain_ones():
     examples = Examples(ids=Ragged.from_rows([[1], [], [2, 3, 4]]), labels=np.array([7, 8, 9]))
     batch = examples.batch(np.array([2, 1]))
-    assert batch["ids"].tolist() == [[2, 3, 4, 0], [0, 0, 0, 0]]
+    assert batch["ids"].tolist() == [[2, 3, 4], [0, 0, 0]]
     assert batch["labels"].tolist() == [9, 8]
 
 

@@ -37,6 +37,10 @@ class Ragged:
     def starts(self) -> Array:
         return np.asarray(np.cumsum(self.lengths) - self.lengths)
 
+    @cached_property
+    def _longest(self) -> int:
+        return int(self.lengths.max(initial=1))
+
     def __len__(self) -> int:
         return len(self.lengths)
 
@@ -50,7 +54,7 @@ class Ragged:
     def padded(self, rows: Array) -> Array:
         """The chosen rows as a matrix, with zeros after each row's end."""
         lengths = self.lengths[rows]
-        columns = np.arange(int(padded_length(lengths.max(initial=0))))
+        columns = np.arange(min(int(padded_length(lengths.max(initial=0))), self._longest))
         inside = columns < lengths[:, None]
         matrix = np.zeros((*inside.shape, *self.values.shape[1:]), np.int64)
         matrix[inside] = self.values[(self.starts[rows, None] + columns)[inside]]
@@ -68,11 +72,9 @@ class Examples:
 
     @cached_property
     def lengths(self) -> Array:
-        """Each example's size in tokens: the sum of its ragged rows, or the first field's width."""
-        if ragged := [each.lengths for each in self.fields.values() if isinstance(each, Ragged)]:
-            return np.asarray(sum(ragged))
-        first = np.asarray(next(iter(self.fields.values())))
-        return np.full(len(first), first.shape[1] if first.ndim > 1 else 1)
+        """Each example's size in tokens, which is that of its row in the first field."""
+        first = next(iter(self.fields.values()))
+        return first.lengths if isinstance(first, Ragged) else np.full(len(first), first.shape[1])
 
     def batch(self, rows: Array) -> Batch:
         return {

@@ -28,11 +28,17 @@ class SequenceConv(torch.nn.Module):
     """
 
     def __init__(
-        self, inputs: int, outputs: int, width: int, padding: int, dilation: int = 1
+        self,
+        inputs: int,
+        outputs: int,
+        width: int,
+        padding: int,
+        dilation: int = 1,
+        groups: int = 1,
     ) -> None:
         super().__init__()
         self.conv = torch.nn.Conv2d(
-            inputs, outputs, (1, width), padding=(0, padding), dilation=(1, dilation)
+            inputs, outputs, (1, width), padding=(0, padding), dilation=(1, dilation), groups=groups
         )
         self.conv.weight.data = self.conv.weight.data.contiguous(memory_format=torch.channels_last)
 

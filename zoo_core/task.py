@@ -1,14 +1,14 @@
 """The Task interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from zoo_core.errors import unknown
-from zoo_core.examples import Batch, Examples
+from zoo_core.examples import Array, Batch, Examples
 from zoo_core.files import TEXT, Column
 from zoo_core.runtime import Runner
 from zoo_core.settings import NoSettings
@@ -67,6 +67,11 @@ class Task(ABC, Generic[Record, Answer]):
         """A record from one row's `columns`. A ValueError is reported with the file and line."""
 
     @classmethod
+    def stratum(cls, record: Record) -> Hashable:
+        """Validation takes the same share of each stratum, and never the whole of one."""
+        return None
+
+    @classmethod
     def suggest(cls, records: Sequence[Record], fine_tuning: bool) -> Mapping[str, Any]:
         """Settings that suit this data. An architecture's presets and the user's own both win."""
         return {}
@@ -84,6 +89,13 @@ class Task(ABC, Generic[Record, Answer]):
         """The network's sizes that follow from the data."""
         return {"vocabulary": len(self.tokenizer.tokens)}
 
+    def first_weights(self, base: Self | None, weights: Mapping[str, Array]) -> Mapping[str, Array]:
+        """The weights to start from, given those of the model being fine-tuned, if there is one.
+
+        Any that is left out, or does not fit the network, starts at random.
+        """
+        return weights
+
     @abstractmethod
     def examples(self, records: Sequence[Record], training: bool) -> Examples:
         """Tokenize records, once. `training` says that they are the ones just fitted on."""
@@ -91,6 +103,9 @@ class Task(ABC, Generic[Record, Answer]):
     def augment(self, batch: Batch, random: "Generator") -> Batch:
         """Vary a training batch, drawing only on `random`."""
         return batch
+
+    def calibrate(self, runner: Runner, records: Sequence[Record]) -> None:
+        """Tune whatever is not a weight, such as a temperature, on the validation records."""
 
     # Saving
 

@@ -87,9 +87,30 @@ def test_several_files_are_mixed(train, tmp_path):
 
 
 def test_duplicates_stay_on_one_side_of_the_split():
-    training, validation = split(list(range(500)) * 2, Schedule(valid_share=0.1))
+    training, validation = split(list(range(500)) * 2, Schedule(valid_share=0.1), lambda each: None)
     assert (len(training), len(validation)) == (900, 100)
     assert not set(training) & set(validation)
+
+
+def test_each_stratum_gives_its_share_and_a_rare_one_gives_none():
+    records = [("common", n) for n in range(100)] + [(f"rare {n}", n) for n in range(100)]
+    _, validation = split(records, Schedule(valid_share=0.1), lambda each: each[0])
+    assert [name for name, _ in validation] == ["common"] * 10
+
+
+@pytest.mark.parametrize("header", ["", "2 32\n"])
+def test_vectors_start_the_embedding(toy_data, tmp_path, capsys, header):
+    path = tmp_path / "vectors.txt"
+    path.write_text(f"{header}a{' 0.5' * 32}\nunused{' 1' * 32}\n")
+    zoo_core.train("toy", toy_data, tmp_path / "m", vectors=path, learning_rate=0)
+    assert weights_of(tmp_path / "m")["embedding.weight"][ord("a")] == [0.5] * 32
+    assert "99.6% of the vocabulary has no vector" in capsys.readouterr().err
+
+
+def test_a_malformed_vector_is_reported_with_its_line(train, tmp_path):
+    (tmp_path / "vectors.txt").write_text("a 1 2\nb 1 x\n")
+    with pytest.raises(ZooError, match="line 2: expected a word and 2 numbers"):
+        train(vectors=tmp_path / "vectors.txt")
 
 
 def test_fine_tuning_starts_from_the_base(train, toy_model):

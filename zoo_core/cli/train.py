@@ -15,6 +15,7 @@ from zoo_core.terminal import print_table
 @click.option("--arch", metavar="NAME", help="An architecture other than the task's default.")
 @click.option("--from", "base", metavar="MODEL", help="Fine-tune this model.")
 @click.option("--valid", metavar="FILE", help="Validate on this, not on a slice of DATA.")
+@click.option("--vectors", metavar="FILE", help="Start from these word vectors, in GloVe's format.")
 @click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="Change any setting.")
 @click.option("--settings", "show", is_flag=True, help="List the settings for --set, and stop.")
 @click.option("--epochs", metavar="N", help="Passes over the data.")
@@ -31,6 +32,7 @@ def train(
     arch: str | None,
     base: str | None,
     valid: str | None,
+    vectors: str | None,
     pairs: tuple[str, ...],
     show: bool,
     device: str,
@@ -64,6 +66,7 @@ def train(
         arch=arch,
         base=base,
         valid=data_file(valid, task_class, column, format, encoding) if valid else None,
+        vectors=vectors,
         settings=settings,
         device=device,
         resume=resume,

@@ -12,6 +12,7 @@ from zoo_core.pipeline import Pipeline
 from zoo_core.runtime import check_device_name
 from zoo_core.settings import declared
 from zoo_core.training.request import Request
+from zoo_core.training.vectors import Vectors
 
 
 def train(
@@ -22,6 +23,7 @@ def train(
     arch: str | None = None,
     base: str | os.PathLike[str] | Pipeline | None = None,
     valid: Data | None = None,
+    vectors: Vectors | None = None,
     settings: Mapping[str, Any] | None = None,
     device: str = "auto",
     resume: bool = False,
@@ -43,6 +45,7 @@ def train(
         None if valid is None else data_files(valid),
         arch,
         base,
+        vectors,
         {**(settings or {}), **more_settings},
     )
 
@@ -57,7 +60,7 @@ def train(
 def list_settings(task: str, arch: str | None) -> list[list[str]]:
     """The name, default and meaning of each setting of an architecture."""
     require_extra("train", "Training")
-    request = Request.checked(task, [], None, arch, None, {})
+    request = Request.checked(task, [], None, arch)
     return [
         [name, str(request.architecture.settings.get(name, each.default)), each.help]
         for group in request.setting_groups()

@@ -1,26 +1,25 @@
 """Turns a request into all that the loop needs: a fitted task, examples and a fresh network."""
 
 import hashlib
-import heapq
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import torch
 
 from zoo_core.errors import ZooError
-from zoo_core.examples import Examples, Ragged
+from zoo_core.examples import Array, Examples, Ragged
 from zoo_core.files import read_records
-from zoo_core.folder import WEIGHTS_FILE, ModelConfig
+from zoo_core.folder import ModelConfig
 from zoo_core.model import Model
-from zoo_core.pipeline import Pipeline
-from zoo_core.runtime.torch_runner import build_model
 from zoo_core.task import AnyTask
 from zoo_core.training.request import Request
 from zoo_core.training.schedule import INCIDENTAL, Schedule
-from zoo_core.weights import read_weights
+from zoo_core.training.start import starting_model
+from zoo_core.training.vectors import vectors_for
 
 
 @dataclass(frozen=True)
@@ -35,17 +34,18 @@ class Job:
     validation_records: Sequence[Any]
     #: What shapes the weights. Two runs that agree on it are the same run.
     identity: dict[str, Any]
+    #: What the user should know about the preparation.
+    notes: list[str]
 
     @classmethod
     def prepare(cls, request: Request) -> Self:
-        task_class = request.task_class
+        task_class, base = request.task_class, request.base
         records = read_records(request.data, task_class.columns, task_class.record)
         for_task, for_network, schedule = request.resolve(records)
         if request.valid:
             held_out = read_records(request.valid, task_class.columns, task_class.record)
         else:
-            records, held_out = split(records, schedule)
-        base = request.base
+            records, held_out = split(records, schedule, task_class.stratum)
         task = base.task.adapt(records) if base else task_class.fit(records, for_task)
         training = task.examples(records, training=True)
         validation = task.examples(held_out, training=False) if held_out else None
@@ -53,53 +53,57 @@ class Job:
             raise ZooError("None of the records gives an example to learn from.")
 
         settings = asdict(for_task) | asdict(for_network)
+        vectors, notes = None, []
+        if request.vectors:
+            vectors = vectors_for(task.tokenizer.tokens, request.vectors)
+            settings |= {"embedding": vectors.shape[1]} if "embedding" in settings else {}
+            notes.append(f"{1 - vectors.any(1).mean():.1%} of the vocabulary has no vector.")
         shaping = {k: v for k, v in asdict(schedule).items() if k not in INCIDENTAL}
-        identity = {"architecture": request.arch, **settings, **shaping}
-        identity |= {
-            "data": _digest(training, validation),
-            "base": base and base.config.fingerprint,
-        }
-        identity = json.loads(json.dumps(identity))  # as it will come back from a checkpoint
-        fingerprint = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
-        config = ModelConfig(request.task_name, request.arch, settings, shaping, fingerprint)
-
+        config = ModelConfig(request.task_name, request.arch, settings, shaping)
         torch.manual_seed(hash((schedule.seed,)))
-        model = build_model(config, task)
-        if base:
-            _inherit(model, base, task)
+        model = starting_model(config, task, base, vectors)
+
+        identity = {"architecture": request.arch, **settings, **shaping}
+        identity["data"] = _digest(training, validation, vectors)
+        identity["base"] = base and base.config.fingerprint
+        described = json.dumps(identity)
         return cls(
-            config, schedule, task, model, training, validation or None, len(records), held_out,
-            identity,
-        )  # fmt: skip
+            config=replace(config, fingerprint=hashlib.sha256(described.encode()).hexdigest()[:16]),
+            schedule=schedule,
+            task=task,
+            model=model,
+            training=training,
+            validation=validation or None,
+            training_count=len(records),
+            validation_records=held_out,
+            identity=json.loads(described),  # as it will come back from a checkpoint
+            notes=notes,
+        )
 
 
-def split(records: list[Any], schedule: Schedule) -> tuple[list[Any], list[Any]]:
+def split(
+    records: list[Any], schedule: Schedule, stratum: Callable[[Any], Hashable]
+) -> tuple[list[Any], list[Any]]:
     """Hold out by a hash of each record, so that its duplicates never end up on both sides."""
-    wanted = min(int(len(records) * schedule.valid_share), schedule.valid_most)
-    if not wanted:
-        return records, []
+    share = min(schedule.valid_share, schedule.valid_most / len(records))
     ranks = [hashlib.sha256(f"{schedule.seed}{each!r}".encode()).digest() for each in records]
-    bar = heapq.nsmallest(wanted + 1, ranks)[-1]
-    return (
-        [each for each, rank in zip(records, ranks, strict=True) if rank >= bar],
-        [each for each, rank in zip(records, ranks, strict=True) if rank < bar],
-    )
+    strata = defaultdict(list)
+    for record, rank in zip(records, ranks, strict=True):
+        strata[stratum(record)].append(rank)
+    bars = {name: sorted(each)[int(len(each) * share)] for name, each in strata.items()}
+    sides: tuple[list[Any], list[Any]] = [], []
+    for record, rank in zip(records, ranks, strict=True):
+        sides[rank < bars[stratum(record)]].append(record)
+    return sides
 
 
-def _inherit(model: Model, base: Pipeline, task: AnyTask) -> None:
-    """Start from the base's weights, except where the new data gives a tensor another shape."""
-    shapes = {name: each.shape for name, each in model.state_dict().items()}
-    if shapes != {k: v.shape for k, v in build_model(base.config, task).state_dict().items()}:
-        raise ZooError("Fine-tuning cannot change the network's sizes. Leave those settings out.")
-    weights = read_weights(base.folder / WEIGHTS_FILE)
-    fitting = {k: torch.from_numpy(v) for k, v in weights.items() if v.shape == shapes.get(k)}
-    model.load_state_dict(fitting, strict=False)
-
-
-def _digest(*parts: Examples | None) -> str:
+def _digest(*parts: Examples | Ragged | Array | None) -> str:
     digest = hashlib.sha256()
-    for examples in filter(None, parts):
-        for field in examples.fields.values():
-            for array in (field.values, field.lengths) if isinstance(field, Ragged) else (field,):
-                digest.update(np.ascontiguousarray(array).data)
+    for part in parts:
+        if isinstance(part, Examples):
+            digest.update(_digest(*part.fields.values()).encode())
+        elif isinstance(part, Ragged):
+            digest.update(_digest(part.values, part.lengths).encode())
+        elif part is not None:
+            digest.update(np.ascontiguousarray(part).data)
     return digest.hexdigest()

@@ -13,6 +13,7 @@ from zoo_core.files import DataFile
 from zoo_core.pipeline import Pipeline, load
 from zoo_core.task import AnyTask, Architecture
 from zoo_core.training.schedule import Schedule
+from zoo_core.training.vectors import Vectors
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Request:
     arch: str
     base: Pipeline | None
     base_name: str | None
+    vectors: Vectors | None
     settings: Mapping[str, Any]
 
     @classmethod
@@ -33,9 +35,13 @@ class Request:
         data: list[DataFile],
         valid: list[DataFile] | None,
         arch: str | None,
-        base: str | os.PathLike[str] | Pipeline | None,
-        given: Mapping[str, Any],
+        base: str | os.PathLike[str] | Pipeline | None = None,
+        vectors: Vectors | None = None,
+        given: Mapping[str, Any] | None = None,
     ) -> Self:
+        given = given or {}
+        if base is not None and vectors is not None:
+            raise ZooError("A model to fine-tune has its own vectors. Leave out --vectors.")
         task_class = registry.task_class(task)
         base_name = None
         if base is not None:
@@ -47,7 +53,7 @@ class Request:
                 raise ZooError(f"{base_name} is a {base.config.architecture}. Leave out --arch.")
             arch = base.config.architecture
         arch = arch or next(iter(task_class.architectures))
-        request = cls(task, task_class, data, valid, arch, base, base_name, given)
+        request = cls(task, task_class, data, valid, arch, base, base_name, vectors, given)
         settings.reject_unknown("setting", given, *request.setting_groups())
         for group in request.setting_groups():
             settings.build(group, given)
@@ -77,6 +83,11 @@ class Request:
             settings.build(Schedule, values),
         )
 
+    def file_names(self) -> list[str]:
+        paths = [each.path for each in self.data]
+        paths += [self.vectors] if self.vectors and not callable(self.vectors) else []
+        return [Path(path).name for path in paths]
+
     def command(self, out: Path) -> str:
         """For the card, which gets shared: it names files, but not the folders that they lie in."""
         words = ["zoo", "train", self.task_name, *(Path(each.path).name for each in self.data)]
@@ -84,6 +95,8 @@ class Request:
         words += ["--from", self.base_name] if self.base_name else ["--arch", self.arch]
         for file in self.valid or []:
             words += ["--valid", Path(file.path).name]
+        if self.vectors and not callable(self.vectors):
+            words += ["--vectors", Path(self.vectors).name]
         for role, name in self.data[0].columns.items():
             words += ["--column", f"{role}={name}"]
         for key, value in self.settings.items():

@@ -69,6 +69,8 @@ def _train_and_save(
         f"validating on {len(job.validation_records):,}; {cluster.size} × {cluster.device.type}, "
         f"{'bfloat16' if loop.learner.bfloat16 else 'float32'}."
     )
+    for note in job.notes:
+        report.say(note)
     if to.resume:
         _resume(loop, to.checkpoint)
     (preparing,) = cluster.greatest(monotonic() - started)
@@ -128,10 +130,12 @@ def _after_divergence(request: Request, job: Job, loop: Loop, to: Destination) -
 def _save(request: Request, job: Job, loop: Loop, to: Destination) -> Card:
     with to.drafting() as folder:
         write_weights(folder / WEIGHTS_FILE, {k: v.numpy() for k, v in loop.best_weights.items()})
-        job.task.save(folder)
         write_history(loop.position, folder)
         # Read back, so that the card's scores and the graphs are those of the rounded weights.
         runner = TorchRunner.load(folder, job.config, job.task, str(loop.cluster.device))
+        if job.validation:
+            job.task.calibrate(runner, job.validation_records)
+        job.task.save(folder)
         card = _card(request, job, runner, to.folder)
         export_graphs(runner.model.to(torch.device("cpu")), folder)
         files = sorted([CONFIG_FILE, CARD_FILE, *(path.name for path in folder.iterdir())])
@@ -144,7 +148,7 @@ def _card(request: Request, job: Job, runner: TorchRunner, out: Path) -> Card:
     scored = task.evaluate(runner, job.validation_records) if job.validation else {}
     metrics = {name: value for name, value in scored.items() if isinstance(value, float)}
     headline = metrics.get(task.headline)
-    sources = {Path(file.path).name: "not stated" for file in request.data}
+    sources = dict.fromkeys(request.file_names(), "not stated")
     return Card(
         description=f"Trained on {job.training_count:,} records.",
         score=None if headline is None else f"{task.headline} {headline:.3f} on validation",
