@@ -8,9 +8,88 @@ import numpy as np
 from zoo_core.examples import Array
 from zoo_truecase.words import Words
 
-_ENDINGS = (
-    "com|org|net|edu|gov|io|dev|info|co\\.[a-z]{2}|"
-    "txt|md|py|rs|sh|json|toml|ya?ml|xml|html?|csv|pdf|docx?|xlsx?|png|jpe?g|zip|exe|cfg|ini|log"
+#: What makes a dotted name a domain or a file. Left out: `js`, `it` and others that end mere names
+#: (Node.js) or start sentences.
+_ENDINGS = "|".join(
+    [
+        "com",
+        "org",
+        "net",
+        "edu",
+        "gov",
+        "mil",
+        "info",
+        "biz",
+        "io",
+        "ai",
+        "dev",
+        "app",
+        "co\\.[a-z]{2}",
+        "uk",
+        "eu",
+        "de",
+        "fr",
+        "nl",
+        "ch",
+        "se",
+        "dk",
+        "fi",
+        "pl",
+        "es",
+        "pt",
+        "ru",
+        "cn",
+        "jp",
+        "kr",
+        "br",
+        "ca",
+        "au",
+        "nz",
+        "tv",
+        "txt",
+        "md",
+        "rst",
+        "py",
+        "rs",
+        "sh",
+        "rb",
+        "php",
+        "java",
+        "kt",
+        "cpp",
+        "hpp",
+        "cs",
+        "tsx?",
+        "jsx",
+        "css",
+        "sql",
+        "json",
+        "jsonl",
+        "toml",
+        "ya?ml",
+        "xml",
+        "html?",
+        "[ct]sv",
+        "pdf",
+        "docx?",
+        "xlsx?",
+        "pptx?",
+        "png",
+        "jpe?g",
+        "gif",
+        "svg",
+        "mp[34]",
+        "wav",
+        "zip",
+        "tar",
+        "gz",
+        "exe",
+        "dll",
+        "cfg",
+        "conf",
+        "ini",
+        "log",
+    ]
 )
 #: Every address holds one of these, and searching for them is many times faster than for it.
 _CLUE = re.compile(rf"[/\\@.](?:(?<!\.)|(?<=www\.)|(?:{_ENDINGS})\b)", re.IGNORECASE)
@@ -20,7 +99,9 @@ _ADDRESS = re.compile(
     (?<![\w.+%~$-])                                   # each starts a run, so a search is linear
     (?: [a-z][a-z0-9+.-]*+:// \S+
       | (?:www\.|mailto:) \S+
-      | [\w.+%-]*+ (?:'[\w.+%-]++)? @ [\w.-]+         # e-mail addresses and handles
+      | [\w.+%-]*+ (?:['&=][\w.+%-]++){{0,4}} @ [\w.-]+ (?::\S+)?  # e-mail, handles, git remotes
+      | (?:localhost|\d++(?:\.\d++){{3}}) (?::\d++)? / \S*
+      | (?<=\]\() [^\s)]++                          # the target of a Markdown link
       | (?:[a-z]:|[\w.%~$-]*+) \\ \S+                 # Windows paths
       | (?:[a-z]:|~\w*+|\.\.?|\$\w++|(?<!/)) / [\w.~$] \S*
       | [\w.-]+? \. (?:{_ENDINGS}) \b (?:[:/?\#]\S+)? (?:\.[a-z]+)*

@@ -1,5 +1,6 @@
 """Splits text into words and describes them, all at once, with no Python loop over words."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -11,6 +12,12 @@ from zoo_truecase.alphabet import ACCENT, LETTER, LINE_BREAK, SPACE, spell
 #: How a mark sits between two words: `a, b`, `a "b` and `a-b`.
 SPACED, TOUCHING, JOINED = range(3)
 NO_MARK = 0
+
+#: Tags, entities and terminal colour codes. Their letters are no words, and their case matters.
+_MARKUP = re.compile(
+    r"</?[a-zA-Z]\w{0,20}+(?: [\w:-]{1,40}+=[^<>\r\n]{0,500}+| ?/)?>"
+    r"|&#?\w{1,20}+;|\x1b\[[0-9;]{0,40}+[a-zA-Z]"
+)
 
 _WINDOW = 8
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(_WINDOW + 1)], np.uint64)
@@ -26,6 +33,9 @@ class Words:
         self.codes = np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), "<u4")
         self.alphabet, rows = spell(self.codes)
         kinds = self.alphabet.kind.take(rows)
+        if any(opener in self.text for opener in "<&\x1b"):
+            for markup in _MARKUP.finditer(self.text):
+                kinds[markup.start() : markup.end()] = SPACE
         # Accents are set aside, so that composed and decomposed text look the same.
         self._places = np.flatnonzero(kinds != ACCENT) if ACCENT in kinds else None
         if self._places is not None:
@@ -57,7 +67,8 @@ class Words:
 
     def count(self, column: Array) -> Array:
         """How many of each word's letters have a property of the alphabet."""
-        return np.add.reduceat(column.take(self.rows), self.starts, dtype=np.int32)
+        having = column.take(self.rows) & (self._kinds == LETTER)
+        return np.add.reduceat(having, self.starts, dtype=np.int32)
 
     # Identity, whatever the case
 

@@ -73,12 +73,22 @@ def test_the_lines_of_a_text_are_independent(lines):
         "sarah.o'brien@Example.org", "@sarah", "/usr/local/NASA", "~/london/i", "./paris",
         "../Paris/x", r"C:\Users\sarah", r"\\server\london", "src/london.rs", "docs/paris/",
         "Readme.md", "example.de/london", "$HOME/london",
+        "git@example.org:john/linux", "192.0.2.1/api", "ann&bob@example.org",
+        "example.de", "nasa.cpp",
     ],
 )  # fmt: skip
 def test_an_address_keeps_its_case(address):
     assert truecase(f"we sent it ({address}) on monday") == f"We sent it ({address}) on Monday"
     assert truecase(f"WE SENT IT {address} ON MONDAY") == f"We sent it {address} on Monday"
     assert truecase(f"{address} is down", recase=True) == f"{address} is down"
+
+
+@pytest.mark.parametrize(
+    "wrapping", ["<i>{}</i>", '<font color="Red">{}<br />', "\x1b[1;32m{}\x1b[0m", "&nbsp;{}&#39;"]
+)
+def test_markup_is_passed_over(wrapping):
+    for text in ("we met in oslo", "WE MET IN OSLO"):
+        assert truecase(wrapping.format(text)) == wrapping.format("We met in Oslo")
 
 
 def test_a_slash_between_two_words_is_no_path():
@@ -104,7 +114,9 @@ def test_a_long_line_is_cased_as_if_in_one_pass(monkeypatch):
     assert truecase(line) == whole
 
 
-@pytest.mark.parametrize("unit", ["a", "a.", "a/", "@", "a-", "\\", "www.", "a'", ".com", "/"])
+@pytest.mark.parametrize(
+    "unit", ["a", "a.", "a/", "@", "a-", "\\", "www.", "a'", ".com", "/", "<a b=", "a&"]
+)
 def test_one_endless_token_does_not_hang(unit):
     text = unit * 100_000 + "/@"
     assert truecase(text).lower() == text
