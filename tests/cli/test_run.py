@@ -55,6 +55,34 @@ def test_a_table_keeps_its_columns_and_may_replace_its_input(toy_model, tmp_path
     assert path.read_text() == 'id;Text;label;toy_label;score\n007;"aa;aa";mine;a;1.0\n'
 
 
+def test_a_table_is_never_replaced_by_bare_results(toy_model, tmp_path):
+    path = tmp_path / "t.ndjson"
+    path.write_text('{"id": 1, "text": "aaaa"}\n')
+    assert "another output" in error_of(zoo("run", toy_model, "-i", path, "-o", path, "--json"))
+    zoo("run", toy_model, "-i", path, "-o", path, "--digits", "0")
+    assert json.loads(path.read_text()) == {"id": 1, "text": "aaaa", "label": "a", "score": 1}
+
+
+def test_a_table_from_excel_goes_back_in_a_form_that_excel_reads(toy_model, tmp_path):
+    (tmp_path / "in.tsv").write_text("né\ttext\n1\taaaa\n", "utf-16")
+    zoo("run", toy_model, "-i", tmp_path / "in.tsv", "-o", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text("utf-8").startswith("\ufeffné,text,label,score")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "flags", "row"),
+    [
+        ("in.csv", "n,text\n-1,=1+1\n", [], "-1,=1+1,'=1+1"),
+        ("in.jsonl", '{"n": "-1", "text": "=1+1"}', [], "-1,'=1+1,'=1+1"),
+        ("in.txt", "=1+1", ["--raw"], "=1+1,=1+1"),
+    ],
+)
+def test_text_in_a_new_cell_is_no_formula(tmp_path, name, content, flags, row):
+    (tmp_path / name).write_text(content)
+    zoo("run", "truecase", "-i", tmp_path / name, "-o", tmp_path / "out.csv", *flags)
+    assert (tmp_path / "out.csv").read_text().splitlines()[1] == row
+
+
 def test_a_failure_leaves_the_old_output_whole(toy_model, tmp_path):
     (tmp_path / "in.jsonl").write_text('{"text": "aaaa"}\n' * 20_000 + "{broken\n")
     (tmp_path / "out.txt").write_text("precious")

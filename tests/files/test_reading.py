@@ -46,6 +46,28 @@ def test_ordinary_files_read_like_a_clean_one(tmp_path, name, content):
     assert read(tmp_path / name, content) == CLEAN
 
 
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (",text,kind\n0,one,post\n1,two,comment\n", ["one", "two"]),
+        ("text\none\ncomment; two\n", ["one", "comment; two"]),
+        ("Report\nid,text\n1,one\n", ["one"]),
+    ],
+)
+def test_a_data_row_is_never_taken_for_the_header(tmp_path, content, texts):
+    assert read(tmp_path / "d.csv", content, [TEXT]) == [(text,) for text in texts]
+    with pytest.raises(ZooError, match="only 'id', 'utterance', 'kind'"):
+        read(tmp_path / "d.csv", "id,utterance,kind\n1,one,text\n2,two,call\n", [TEXT])
+
+
+@pytest.mark.parametrize("texts", [['"Hello" she said', "b"], ['"Hello', 'she said"']])
+def test_tabs_with_loose_quotes_are_refused_until_the_format_is_named(tmp_path, texts):
+    content = "label\ttext\n" + "".join(f"x\t{text}\n" for text in texts)
+    with pytest.raises(ZooError, match=r"line 2.*--format tsv"):
+        read(tmp_path / "d.tsv", content)
+    assert read(tmp_path / "d.tsv", content, format="tsv") == [(text, "x") for text in texts]
+
+
 def test_only_real_line_breaks_split_text(tmp_path):
     content = "a\u2028b\x0cc\x85d\r\nNA\n"
     assert read(tmp_path / "d.txt", content, [TEXT]) == [("a\u2028b\x0cc\x85d",), ("NA",)]
@@ -54,7 +76,8 @@ def test_only_real_line_breaks_split_text(tmp_path):
 def test_another_encoding_is_named_not_guessed(tmp_path):
     with pytest.raises(ZooError, match=r"line 3.*--encoding"):
         read(tmp_path / "d.csv", CSV.encode("cp1252"))
-    assert read(tmp_path / "d.csv", CSV.encode("cp1252"), encoding="windows-1252") == CLEAN
+    for name in ("windows-1252", "latin-1"):
+        assert read(tmp_path / "d.csv", CSV.encode("cp1252"), encoding=name) == CLEAN
 
 
 @pytest.mark.parametrize(

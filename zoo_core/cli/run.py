@@ -37,6 +37,7 @@ class RunCommand(click.Command):
 )
 @click.option("-o", "--output", default="-", metavar="FILE", help="Write this file.")
 @json_flag
+@click.option("--raw", is_flag=True, help="In a CSV, do not guard cells that look like formulas.")
 @device_option
 @reading_options
 def run(
@@ -45,6 +46,7 @@ def run(
     source: str | None,
     output: str,
     as_json: bool,
+    raw: bool,
     device: str,
     column: tuple[str, ...],
     format: str | None,
@@ -60,9 +62,11 @@ def run(
 
     if texts and source:
         raise click.UsageError("Give either TEXT or -i FILE, not both.")
+    if output == "/dev/stdout":  # opened by name, it would empty a log that the shell appends to
+        output = "-"
     loaded = pipeline.load(model, device)
     options = loaded.options({name: v for name, v in flags.items() if v not in (None, ())})
     if not texts and not source and sys.stdin.isatty():
         say("Type a text on each line. Ctrl-D ends.")
     file = data_file(source or "-", type(loaded.task), column, format, encoding)
-    answer_file(loaded, options, texts or file, output, as_json)
+    answer_file(loaded, options, texts or file, output, as_json, raw)

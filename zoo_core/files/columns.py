@@ -41,6 +41,10 @@ class ColumnFinder:
         names = list(header)
         return sum(bool(self._candidates(column, names)) for column in self.columns)
 
+    def is_sure_of(self, header: Sequence[str]) -> bool:
+        """Whether a row can only be the header: it has two wanted names, or one the user gave."""
+        return self.recognized(header) > 1 or bool(_matching(list(header), self._chosen.values()))
+
     def find(self, header: Mapping[str, str]) -> list[tuple[Column, str]]:
         """Each column that is present, with its key. `header` maps keys to the file's names."""
         found = []

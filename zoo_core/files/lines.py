@@ -1,5 +1,6 @@
 """Turns a file or a pipe into lines, as soon as they arrive."""
 
+import codecs
 import io
 import lzma
 import sys
@@ -29,7 +30,7 @@ def read_lines(file: DataFile) -> Iterator[list[str]]:
         for text in _decoded(file):
             if "\0" in text:
                 raise ZooError(
-                    f"{file} holds binary data, not text. If it is UTF-16, add --encoding utf-16."
+                    f"{file} is binary, not text. If it is UTF-16, add --encoding utf-16-le."
                 )
             # A final CR may be the first half of a CRLF.
             cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
@@ -48,8 +49,19 @@ def read_lines(file: DataFile) -> Iterator[list[str]]:
             f"byte {error.object[error.start]:#x} is not valid {error.encoding}. Name the file's "
             "encoding with --encoding; Excel on Windows often saves windows-1252.",
         ) from error
+    except UnicodeError as error:
+        raise ZooError(f"{file} is not {file.encoding} ({error}).") from error
     if lines := _split("".join(unfinished)):
         yield lines
+
+
+def is_plain_utf8(file: DataFile) -> bool:
+    """Whether a file is UTF-8 with no byte-order mark, as one from Excel never is."""
+    if not Path(file.path).expanduser().is_file():  # a pipe cannot be read twice
+        return True
+    with _opened(file) as stream:
+        has_mark = stream.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE))
+    return not has_mark and codecs.lookup(file.encoding).name == "utf-8"
 
 
 def _split(text: str) -> list[str]:
@@ -57,9 +69,11 @@ def _split(text: str) -> list[str]:
 
 
 def _decoded(file: DataFile) -> Iterator[str]:
-    if not webencodings.lookup(file.encoding):
-        raise ZooError(f"{file.encoding!r} is no known encoding. Try utf-8 or windows-1252.")
-    decoder = webencodings.IncrementalDecoder(file.encoding, errors="strict")
+    try:
+        encoding = webencodings.Encoding(file.encoding, codecs.lookup(file.encoding))
+    except LookupError:
+        raise ZooError(f"{file.encoding!r} is no encoding. Try utf-8 or windows-1252.") from None
+    decoder = webencodings.IncrementalDecoder(encoding, errors="strict")
     try:
         with _opened(file) as stream:
             while chunk := stream.read1(CHUNK_BYTES):

@@ -3,20 +3,23 @@
 import csv
 import json
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 from zoo_core.errors import unknown
 from zoo_core.files.columns import ColumnFinder
-from zoo_core.files.lines import MOST_RECORD_CHARACTERS, read_lines
-from zoo_core.files.table import DataFile, Row, Table, suffixes, unused_name
+from zoo_core.files.lines import MOST_RECORD_CHARACTERS, is_plain_utf8, read_lines
+from zoo_core.files.table import TABLE_SUFFIXES, DataFile, Row, Table, suffixes, unused_name
+
+T = TypeVar("T")
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_ROWS = 20
 
 
 def read_table(file: DataFile, finder: ColumnFinder) -> Table:
-    name = file.format or SUFFIXES.get(suffixes(file.path)[0], "text")
+    name = file.format or TABLE_SUFFIXES.get(suffixes(file.path)[0], "text")
     if name not in READERS:
         raise unknown("format", name, READERS)
     table = READERS[name](file, finder)
@@ -56,7 +59,7 @@ def _read_json_lines(file: DataFile, finder: ColumnFinder) -> Table:
     return Table(_by_line(file, row))
 
 
-def _by_line(file: DataFile, row: Callable[[int, str], Row | None]) -> Iterator[list[Row]]:
+def _by_line(file: DataFile, row: Callable[[int, str], T | None]) -> Iterator[list[T]]:
     first = 1
     for lines in read_lines(file):
         yield [each for each in map(row, range(first, first + len(lines)), lines) if each]
@@ -64,18 +67,40 @@ def _by_line(file: DataFile, row: Callable[[int, str], Row | None]) -> Iterator[
 
 
 def _read_delimited(file: DataFile, finder: ColumnFinder) -> Table:
-    """The delimiter and the header row are the ones that give the columns that the task wants."""
+    """The delimiter is the one under which the header gives the columns that the task wants."""
     csv.field_size_limit(MOST_RECORD_CHARACTERS)
     blocks = read_lines(file)
     head = next(blocks, [])
 
-    def fit(delimiter: str) -> tuple[int, int]:
-        rows = islice(csv.reader(head, delimiter=delimiter), HEADER_WITHIN_ROWS)
-        fits = [(finder.recognized(row), len(row)) for row in rows]
-        return max((each for each in fits if each[0]), default=(0, fits[0][1] if fits else 0))
+    def fit(delimiter: str) -> tuple[int, int, int]:
+        rows = list(islice(csv.reader(head, delimiter=delimiter), HEADER_WITHIN_ROWS)) or [[]]
+        at = _header_row(rows, finder)
+        return finder.recognized(rows[at]), -at, len(rows[at])
 
     delimiter = max(DELIMITERS, key=fit)
-    return _with_header(file, finder, _cells(file, chain([head], blocks), delimiter), delimiter)
+    table = _with_header(file, finder, _cells(file, chain([head], blocks), delimiter), delimiter)
+    return replace(table, for_excel=not is_plain_utf8(file))
+
+
+def _read_unquoted_tabs(file: DataFile, finder: ColumnFinder) -> Table:
+    cells = _by_line(file, lambda number, line: (number, line.rstrip("\r\n").split("\t")))
+    return _with_header(file, finder, cells, "\t")
+
+
+def _header_row(rows: list[list[str]], finder: ColumnFinder) -> int:
+    """The first row that names the most wanted columns, with nothing but titles above it.
+
+    A data row may well hold the word `comment`, so one match alone does not make a header.
+    """
+    widths = [max((i + 1 for i, cell in enumerate(row) if cell.strip()), default=0) for row in rows]
+    plausible = [
+        at
+        for at, row in enumerate(rows)
+        if widths[at] > max(widths[:at], default=0)
+        or finder.is_sure_of(row)
+        or (at and not widths[at - 1] and finder.recognized(row))
+    ]
+    return max(plausible, key=lambda at: finder.recognized(rows[at]), default=0)
 
 
 def _cells(
@@ -95,6 +120,8 @@ def _cells(
     start, seen = 1, 0
     try:
         for cells in parser:
+            if delimiter == "\t" and parser.line_num > start and "\t" in "".join(cells):
+                raise csv.Error("it takes in the next row")
             rows.append((start, cells))
             start = parser.line_num + 1
             if parser.line_num == arrived or 0 < seen < arrived:
@@ -102,9 +129,9 @@ def _cells(
                 rows = []
             seen = arrived if rows else 0
     except csv.Error as error:
-        raise file.error(
-            start, f"a quote in this row is not closed, or not doubled within its cell ({error})."
-        ) from None
+        problem = f"a quote in this row is not closed, or not doubled within its cell ({error})."
+        cure = " If this file's quotes are plain text, add --format tsv." * (delimiter == "\t")
+        raise file.error(start, problem + cure) from None
     yield rows
 
 
@@ -118,9 +145,7 @@ def _with_header(
     if not head:
         return Table(iter([]))
     names = [[str(cell) for cell in cells] for _, cells in head[:HEADER_WITHIN_ROWS]]
-    at = max(
-        range(len(names)), key=lambda i: (finder.recognized(names[i]), sum(map(bool, names[i])))
-    )
+    at = _header_row(names, finder)
     header: dict[str, str] = {}
     for name in names[at]:
         header[unused_name(name, header)] = name
@@ -138,5 +163,9 @@ def _with_header(
     return Table(rows, header, [cells for _, cells in head[:at]], delimiter)
 
 
-READERS = {"text": _read_text, "csv": _read_delimited, "jsonl": _read_json_lines}
-SUFFIXES = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+READERS = {
+    "text": _read_text,
+    "csv": _read_delimited,
+    "tsv": _read_unquoted_tabs,
+    "jsonl": _read_json_lines,
+}

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from zoo_core.errors import ZooError
 
 STANDARD_STREAM = "-"
+TABLE_SUFFIXES = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 #: The standard library's module for each kind of compressed file.
 COMPRESSION = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
@@ -47,6 +48,8 @@ class Table:
     #: Titles and notes above the header.
     preamble: list[list[Any]] = field(default_factory=list)
     delimiter: str | None = None
+    #: Whether a CSV copy needs a byte-order mark, without which Excel garbles UTF-8.
+    for_excel: bool = False
 
 
 def suffixes(path: str | os.PathLike[str]) -> tuple[str, str | None]:
