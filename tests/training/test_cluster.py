@@ -43,3 +43,9 @@ def test_two_processes_stop_resume_and_end_as_one_would(toy_data, tmp_path):
     together = weights_of(tmp_path / "two")
     for name, alone in weights_of(tmp_path / "one").items():
         assert np.allclose(together[name], alone, atol=1e-3)
+
+
+def test_all_processes_wait_for_a_diverged_run_to_be_rescued(toy_data, tmp_path):
+    result = torchrun(toy_data, tmp_path / "m", TOY_MISHAP="60:nan")
+    assert result.returncode != 0 and "last good weights are saved" in result.stderr
+    assert zoo_core.load(tmp_path / "m")("aaaa").label == "a"

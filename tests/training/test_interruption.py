@@ -1,6 +1,7 @@
 import errno
 import os
 import pty
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -114,6 +115,35 @@ def test_a_loss_that_is_not_finite_keeps_the_last_good_weights(train, tmp_path, 
     with pytest.raises(ZooError, match=r"finite.*last good weights.*learning_rate"):
         train()
     assert zoo_core.load(tmp_path / "m")("aaaa").label == "a"
+
+
+def test_a_checkpoint_is_rescued_when_no_check_has_passed(train, tmp_path, monkeypatch):
+    monkeypatch.setenv("TOY_MISHAP", "60:nan")
+    with pytest.raises(ZooError, match="last good weights"):
+        train(checks=1)
+    assert zoo_core.load(tmp_path / "m")("aaaa").label == "a"
+
+
+def test_a_finished_run_leaves_another_runs_checkpoint_alone(train, tmp_path, monkeypatch):
+    train()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setenv("TOY_MISHAP", f"40:{signal.SIGINT}")
+        train(overwrite=True, epochs=9)
+    with pytest.raises(ZooError, match="other epochs"):
+        train(resume=True)
+    assert (tmp_path / "m.checkpoint").exists()
+
+
+@pytest.mark.parametrize("new_one_is_in_place", [False, True])
+def test_a_replacement_cut_short_is_finished(train, tmp_path, new_one_is_in_place):
+    folder = train().folder
+    shutil.copytree(folder, tmp_path / "m.being-replaced")
+    (tmp_path / "m.being-replaced/notes.txt").write_text("mine")
+    if not new_one_is_in_place:
+        shutil.rmtree(folder)
+    train(resume=True)
+    assert (folder / "notes.txt").read_text() == "mine"
+    assert list(tmp_path.iterdir()) == [folder]
 
 
 def test_a_diverged_run_does_not_displace_a_sound_model(train, tmp_path, monkeypatch):

@@ -132,6 +132,12 @@ def test_an_existing_model_is_replaced_only_when_asked(train, toy_model, tmp_pat
     assert list(tmp_path.iterdir()) == [folder]
 
 
+def test_a_users_file_with_a_model_files_name_is_kept(train, tmp_path):
+    (tmp_path / "m").mkdir()
+    (tmp_path / "m/README.md").write_text("mine")
+    assert (train(overwrite=True).folder / "README.md.old").read_text() == "mine"
+
+
 def test_a_folder_of_other_files_is_refused_and_an_empty_one_is_used(train, tmp_path, monkeypatch):
     (tmp_path / "m").mkdir()
     (tmp_path / "m/notes.txt").touch()

@@ -8,7 +8,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Protocol
 
-from zoo_core.errors import require_extra, unknown
+from zoo_core.errors import ZooError, require_extra, unknown
 from zoo_core.examples import Array
 from zoo_core.folder import GRAPH_SUFFIX, ModelConfig
 
@@ -54,7 +54,7 @@ def open_runner(folder: Path, config: ModelConfig, task: "AnyTask", device: str)
 
 def check_device_name(device: str) -> None:
     kind, _, index = device.partition(":")
-    if device not in DEVICES and not (kind == "cuda" and index.isdecimal()):
+    if device not in DEVICES and not (kind == "cuda" and index.isdecimal() and len(index) < 3):
         raise unknown("device", device, DEVICES)
 
 
@@ -77,8 +77,9 @@ class GpuWhenBusy:
 
 
 def _cuda_runner(folder: Path, config: ModelConfig, task: "AnyTask") -> Runner | None:
-    import torch
-
     from zoo_core.runtime.torch_runner import TorchRunner
 
-    return TorchRunner.load(folder, config, task, "cuda") if torch.cuda.is_available() else None
+    try:
+        return TorchRunner.load(folder, config, task, "cuda")
+    except ZooError:  # the GPU is absent, full or busy, and the CPU is doing fine
+        return None

@@ -25,7 +25,10 @@ class TorchRunner:
         weights = {k: torch.from_numpy(v) for k, v in read_weights(folder / WEIGHTS_FILE).items()}
         model = build_model(config, task)
         model.load_state_dict(weights)
-        return cls(model, chosen)
+        try:
+            return cls(model, chosen)
+        except RuntimeError as error:
+            raise ZooError(f"Cannot use {chosen} ({error}). Try --device cpu.") from error
 
     def __call__(self, function: str, /, **inputs: Array) -> list[Array]:
         with torch.inference_mode():

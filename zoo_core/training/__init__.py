@@ -61,8 +61,10 @@ def list_settings(task: str, arch: str | None) -> list[list[str]]:
     """The name, default and meaning of each setting of an architecture."""
     require_extra("train", "Training")
     request = Request.checked(task, [], None, arch)
+    defaults = dict.fromkeys(request.task_class.suggest([], fine_tuning=False), "to suit the data")
+    defaults |= request.architecture.settings
     return [
-        [name, str(request.architecture.settings.get(name, each.default)), each.help]
+        [name, str(defaults.get(name, each.default)), each.help]
         for group in request.setting_groups()
         for name, each in declared(group).items()
     ]

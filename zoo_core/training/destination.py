@@ -23,23 +23,35 @@ class Destination:
         if self._target.exists() and not self._target.is_dir():
             raise ZooError(f"{folder} is a file. Name a new folder.")
         self.checkpoint = self._target.with_name(f"{self._target.name}.checkpoint")
+        self._replaced = self._target.with_name(f"{self._target.name}.being-replaced")
         if self.checkpoint.exists() and not (resume or overwrite):
             raise ZooError(
                 f"An unfinished run left {self.checkpoint}. "
                 "Add --resume to go on with it, or --overwrite to start again."
             )
-        if not (resume and self._saved()):  # it may be this run's own; `holds` will tell
+        if not (resume and _config_in(self._target)):  # it may be this run's own; `claim` will tell
             self.check_vacant()
 
     def check_vacant(self) -> None:
         if not self.overwrite and self._target.exists() and any(self._target.iterdir()):
-            what = "a model" if self._saved() else "other files"
+            what = "a model" if _config_in(self._target) else "other files"
             raise ZooError(f"{self.folder} holds {what}. Name a new folder, or add --overwrite.")
 
-    def holds(self, fingerprint: str) -> bool:
-        """Whether the run with this fingerprint has already been saved here."""
-        saved = self._saved()
-        return saved is not None and saved.fingerprint == fingerprint
+    def claim(self, fingerprint: str) -> bool:
+        """Make ready for the run with this fingerprint. False if it has already finished here."""
+        self._target.parent.mkdir(parents=True, exist_ok=True)
+        self._new_draft().rmdir()  # to fail now if nothing can be written
+        for draft in self._target.parent.glob(f".{glob.escape(self.checkpoint.name)}.*.draft"):
+            draft.unlink()
+        self._finish_swap()
+        saved = _config_in(self._target)
+        if self.resume and saved and saved.fingerprint == fingerprint:
+            self.overwrite = True  # with itself, if it was stopped just before tidying up
+            return self.checkpoint.exists()
+        self.check_vacant()
+        if not self.resume:
+            self.checkpoint.unlink(missing_ok=True)
+        return True
 
     def for_rescue(self) -> "Destination":
         """Where a failed run may leave its weights: here if it is empty, or else beside it."""
@@ -48,13 +60,6 @@ class Destination:
             number += 1
             folder = self._target.with_name(f"{self._target.name}-rescued-{number}")
         return Destination(folder, resume=True, overwrite=False)
-
-    def prepare(self) -> None:
-        """Fail now if nothing can be written, and clear the drafts that a killed run left."""
-        self._target.parent.mkdir(parents=True, exist_ok=True)
-        for draft in self._target.parent.glob(f".{glob.escape(self.checkpoint.name)}.*.draft"):
-            draft.unlink()
-        self._new_draft().rmdir()
 
     @contextmanager
     def drafting(self) -> Iterator[Path]:
@@ -66,10 +71,11 @@ class Destination:
                 sync(path)
             self.check_vacant()
             if self._target.exists():
-                self._swap_in(draft)
-            else:
-                draft.rename(self._target)
+                shutil.copymode(self._target, draft)
+                self._target.rename(self._replaced)
+            draft.rename(self._target)
         finally:
+            self._finish_swap()
             shutil.rmtree(draft, ignore_errors=True)
 
     def _new_draft(self) -> Path:
@@ -78,21 +84,25 @@ class Destination:
         draft.mkdir()
         return draft
 
-    def _swap_in(self, draft: Path) -> None:
-        """Replace the old model's files, and carry over any others that the user kept there."""
-        saved = self._saved()
-        replaced = {*(saved.files if saved else []), *(path.name for path in draft.iterdir())}
-        old = self._target.with_name(f"{self._target.name}.replaced-{os.getpid()}")
-        shutil.copymode(self._target, draft)
-        self._target.rename(old)
-        draft.rename(self._target)
-        for path in list(old.iterdir()):
-            if path.name not in replaced:
-                path.rename(self._target / path.name)
-        shutil.rmtree(old)
+    def _finish_swap(self) -> None:
+        """Carry over what the user kept beside the old model. It can resume after a crash."""
+        if not self._replaced.exists():
+            return
+        if not self._target.exists():
+            self._replaced.rename(self._target)
+            return
+        old = _config_in(self._replaced)
+        for path in list(self._replaced.iterdir()):
+            if not old or path.name not in old.files:
+                name = path.name
+                while (self._target / name).exists():
+                    name += ".old"
+                path.rename(self._target / name)
+        shutil.rmtree(self._replaced)
 
-    def _saved(self) -> ModelConfig | None:
-        try:
-            return ModelConfig.read(self._target)
-        except ZooError:
-            return None
+
+def _config_in(folder: Path) -> ModelConfig | None:
+    try:
+        return ModelConfig.read(folder)
+    except ZooError:
+        return None

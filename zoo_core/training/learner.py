@@ -64,7 +64,8 @@ class Learner:
     def measure(self, batches: Iterable[Tensors]) -> tuple[float, float]:
         """The mean loss and the accuracy."""
         self.model.eval()
-        sums = torch.stack([self._objective(batch) for batch in batches]).sum(0)
+        # `forward` is not compiled; a CUDA graph would overwrite each output with the next.
+        sums = torch.stack([self._objective.forward(batch) for batch in batches]).sum(0)
         self.model.train()
         total, predictions, correct = self._cluster.sum(sums).tolist()
         return total / max(predictions, 1), correct / max(predictions, 1)

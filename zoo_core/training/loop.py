@@ -1,10 +1,7 @@
 """The training loop."""
 
 import math
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
@@ -32,9 +29,6 @@ class Diverged(Exception):
 class Interrupted(Exception):
     """A signal asked the run to stop, and a checkpoint was saved."""
 
-    def __init__(self, signal_number: int) -> None:
-        self.signal_number = signal_number
-
 
 @dataclass
 class Loop:
@@ -53,8 +47,8 @@ class Loop:
         self.learner.restore(checkpoint.weights, checkpoint.moments)
         self.position, self.best_weights = checkpoint.position, checkpoint.best
 
-    def run(self, budget_seconds: float = math.inf) -> None:
-        """Train until the steps or the seconds run out, or validation stops improving."""
+    def run(self, budget_seconds: float = math.inf, signals: Sequence[int] = ()) -> None:
+        """Train until the steps or seconds run out, validation stalls, or `signals` gains one."""
         at, schedule = self.position, self.schedule
         steps = schedule.epochs * self.training.per_epoch
         batches = on_device(self.training.shuffled(at.step), self.cluster.device)
@@ -63,33 +57,32 @@ class Loop:
         last_glance = last_save = at.seconds
         self.learner.model.train()
 
-        with _deferred_signals() as received:
-            while at.progress < 1 and not self.has_stalled():
-                # Seeded by step, dropout needs no random state in the checkpoint.
-                torch.manual_seed(hash((schedule.seed, at.step, self.cluster.rank)))
-                midstep = max((at.step + 0.5) / steps, at.progress)
-                running += self.learner.step(next(batches), schedule.rate(midstep))
-                at.step += 1
+        while at.progress < 1 and not self.has_stalled():
+            # Seeded by step, dropout needs no random state in the checkpoint.
+            torch.manual_seed(hash((schedule.seed, at.step, self.cluster.rank)))
+            midstep = max((at.step + 0.5) / steps, at.progress)
+            running += self.learner.step(next(batches), schedule.rate(midstep))
+            at.step += 1
 
-                at.seconds, stop = self.cluster.greatest(monotonic() - began, max(received))
-                before = at.progress
-                at.progress = min(max(at.step / steps, at.seconds / budget_seconds, before), 1)
-                check_due = self._checks_by(at.progress) > self._checks_by(before)
-                save_due = stop or at.seconds - last_save >= schedule.checkpoint_seconds
-                if check_due or save_due or at.seconds - last_glance >= GLANCE_SECONDS:
-                    at.running, last_glance = running.tolist(), at.seconds
-                    if not math.isfinite(at.running[0]):
-                        raise Diverged
-                    self.report.advance(at)
-                if check_due:
-                    self._check(schedule.rate(midstep))
-                    running.zero_()
-                if save_due:
-                    self._checkpoint()
-                    last_save = at.seconds
-                if stop:
-                    raise Interrupted(int(stop))
-            self._checkpoint()  # so that a failure to save the model costs no training
+            at.seconds, stop = self.cluster.greatest(monotonic() - began, max(signals, default=0))
+            before = at.progress
+            at.progress = min(max(at.step / steps, at.seconds / budget_seconds, before), 1)
+            check_due = self._checks_by(at.progress) > self._checks_by(before)
+            save_due = stop or at.seconds - last_save >= schedule.checkpoint_seconds
+            if check_due or save_due or at.seconds - last_glance >= GLANCE_SECONDS:
+                at.running, last_glance = running.tolist(), at.seconds
+                if not math.isfinite(at.running[0]):
+                    raise Diverged
+                self.report.advance(at)
+            if check_due:
+                self._check(schedule.rate(midstep))
+                running.zero_()
+            if save_due:
+                self._checkpoint()
+                last_save = at.seconds
+            if stop:
+                raise Interrupted
+        self._checkpoint()  # so that a failure to save the model costs no training
 
     def has_stalled(self) -> bool:
         at, patience = self.position, self.schedule.patience
@@ -129,28 +122,8 @@ class Loop:
     def _checkpoint(self) -> None:
         if not self.learner.is_finite():
             raise Diverged
-        if self.cluster.is_writer:
-            weights, moments = self.learner.weights(), self.learner.moments()
-            state = Checkpoint(self.identity, self.position, weights, moments, self.best_weights)
-            state.write(self.checkpoint_file)
-
-
-@contextmanager
-def _deferred_signals() -> Iterator[list[int]]:
-    """Note Ctrl-C and SIGTERM, to act on between steps. A second Ctrl-C acts at once."""
-    received = [0]
-
-    def note(number: int, _: object) -> None:
-        if number == signal.SIGINT and number in received:
-            raise KeyboardInterrupt
-        received.append(number)
-
-    is_main = threading.current_thread() is threading.main_thread()
-    previous = {n: signal.signal(n, note) for n in (signal.SIGINT, signal.SIGTERM) if is_main}
-    try:
-        yield received
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-    if max(received):  # it came after the last step, and the final checkpoint is saved
-        raise Interrupted(max(received))
+        weights, moments = self.learner.weights(), self.learner.moments()
+        if self.position.best is None:
+            self.best_weights = self.learner.weights()  # to rescue, if no check ever passes
+        state = Checkpoint(self.identity, self.position, weights, moments, self.best_weights)
+        self.cluster.on_writer(lambda: state.write(self.checkpoint_file))

@@ -76,6 +76,8 @@ def clock(seconds: float) -> str:
 def write_history(at: Position, folder: Path) -> None:
     from matplotlib.figure import Figure
 
+    if not at.history:
+        return
     (folder / HISTORY_FILE).write_text("".join(json.dumps(each) + "\n" for each in at.history))
     epochs = [record["epoch"] for record in at.history]
     figure = Figure(figsize=(8, 3), layout="constrained")
