@@ -32,6 +32,12 @@ def test_one_text_gives_one_answer_and_any_sequence_a_list(model):
     assert model([]) == []
 
 
+def test_a_large_batch_comes_back_in_order(model):
+    labels = ["ab"[number % 7 == 0] for number in range(5000)]
+    answers = model([label * (number % 90 + 4) for number, label in enumerate(labels)])
+    assert [answer.label for answer in answers] == labels
+
+
 def test_options_are_keywords(model):
     assert model("aaaa", shout=True).label == "A"
     with pytest.raises(ZooError, match="Did you mean 'shout'"):

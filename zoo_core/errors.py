@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
-_EXTRAS = {"train": ["torch", "onnxscript", "matplotlib", "regex"]}
+_EXTRAS = {"train": ["torch", "onnxscript", "matplotlib"]}
 
 
 class ZooError(Exception):

@@ -1,7 +1,9 @@
 """A loaded model, as Python users call it."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -10,9 +12,12 @@ from zoo_core import registry, runtime, settings
 from zoo_core.errors import ZooError
 from zoo_core.files import Data, read_records
 from zoo_core.folder import ModelConfig, reading
+from zoo_core.runtime.threads import in_parallel
 
-BATCH_CHARACTERS = 1 << 17
-BATCH_TEXTS = 4096
+BATCH_CHARACTERS = 1 << 21
+BATCH_TEXTS = 1 << 15
+#: A batch is answered in pieces of about this size, several at a time.
+PIECE_CHARACTERS = 1 << 17
 SLOW_SOURCE_SECONDS = 0.02
 
 
@@ -50,7 +55,8 @@ class Pipeline:
         return settings.build(self.task.Options, given)
 
     def predict(self, texts: Sequence[str], options: Any) -> list[Any]:
-        return self.task.predict(self.runner, texts, options)
+        answers = in_parallel(lambda p: self.task.predict(self.runner, p, options), _pieces(texts))
+        return list(chain.from_iterable(answers))
 
 
 def load(model: str | os.PathLike[str], device: str = "auto") -> Pipeline:
@@ -63,6 +69,14 @@ def evaluate(model: Pipeline | str | os.PathLike[str], data: Data) -> dict[str, 
     pipeline = model if isinstance(model, Pipeline) else load(model)
     task = pipeline.task
     return task.evaluate(pipeline.runner, read_records(data, task.columns, task.record))
+
+
+def _pieces(texts: Sequence[str]) -> list[Sequence[str]]:
+    """An even number of runs of about equal size, unless there is too little to divide."""
+    ends = list(accumulate(map(len, texts), initial=0))
+    count = 2 * -(-ends[-1] // (2 * PIECE_CHARACTERS)) if ends[-1] > PIECE_CHARACTERS // 8 else 1
+    cuts = {0, len(texts), *(bisect_left(ends, ends[-1] * n // count) for n in range(count))}
+    return [texts[start:end] for start, end in pairwise(sorted(cuts))]
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -84,10 +84,10 @@ def test_text_in_a_new_cell_is_no_formula(tmp_path, name, content, flags, row):
 
 
 def test_a_failure_leaves_the_old_output_whole(toy_model, tmp_path):
-    (tmp_path / "in.jsonl").write_text('{"text": "aaaa"}\n' * 20_000 + "{broken\n")
+    (tmp_path / "in.jsonl").write_text('{"text": "aaaa"}\n' * 80_000 + "{broken\n")
     (tmp_path / "out.txt").write_text("precious")
     result = zoo("run", toy_model, "-i", tmp_path / "in.jsonl", "-o", tmp_path / "out.txt")
-    assert "line 20001" in error_of(result)
+    assert "line 80001" in error_of(result)
     assert (tmp_path / "out.txt").read_text() == "precious"
     assert len(list(tmp_path.iterdir())) == 2
 

@@ -12,10 +12,9 @@ def pieces(tokenizer, text):
 
 
 def test_merges_on_a_worked_example():
-    counts = {tuple("low"): 5, tuple("lower"): 2, tuple("newest"): 6, tuple("widest"): 3}
-    assert list(commonest_pairs(counts, rarest=6)) == [
-        ("e", "s"), ("es", "t"), ("l", "o"), ("lo", "w"), ("e", "w"), ("ew", "est"), ("n", "ewest"),
-    ]  # fmt: skip
+    words = [[1, 2, 3], [1, 2, 1, 2], [2, 3], [4, 4, 4]]
+    merges = commonest_pairs(words, weights=[5, 2, 3, 2], next_id=10, rarest=3)
+    assert list(merges) == [(1, 2), (10, 3), (4, 4), (2, 3)]
 
 
 def test_common_words_become_tokens():
@@ -38,4 +37,4 @@ def test_extending_keeps_the_old_ids_and_the_size(tmp_path):
     TOKENIZER.extended(["slow slow slow glow glow"], size).save(tmp_path)
     extended = Subwords.load(tmp_path)
     assert extended.tokens == [*TOKENIZER.tokens, "slow"]
-    assert [extended.tokens[part] for part in extended.parts()[size - 1]] == ["s", "low"]
+    assert [extended.tokens[part] for part in extended.parts[size - 1]] == ["s", "low"]

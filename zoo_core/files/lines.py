@@ -16,7 +16,7 @@ import webencodings
 from zoo_core.errors import ZooError
 from zoo_core.files.table import STANDARD_STREAM, DataFile, suffixes
 
-CHUNK_BYTES = 1 << 17
+CHUNK_BYTES = 1 << 20
 MOST_RECORD_CHARACTERS = 32_000_000
 TOO_LONG = f"a record may hold at most {MOST_RECORD_CHARACTERS:,} characters. Split it up."
 

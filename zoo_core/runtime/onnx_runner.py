@@ -1,6 +1,5 @@
 """The CPU runtime: exported graphs, with their weights handed over from safetensors."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +10,6 @@ from zoo_core.examples import Array
 from zoo_core.folder import WEIGHTS_FILE
 from zoo_core.weights import read_weights
 
-MOST_THREADS = 8
 ONLY_FATAL_ERRORS = 4
 
 
@@ -31,7 +29,7 @@ class OnnxRunner:
     def _open(self, graph: bytes) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = ONLY_FATAL_ERRORS
-        options.intra_op_num_threads = min(_usable_cores(), MOST_THREADS)
+        options.intra_op_num_threads = 1  # see threads.py
         options.add_external_initializers(list(self._weights), list(self._weights.values()))
         # A graph's external data may name any path. Resolved in an empty folder, it finds nothing.
         with TemporaryDirectory() as nowhere:
@@ -41,7 +39,3 @@ class OnnxRunner:
             return onnxruntime.InferenceSession(
                 graph, options, providers=["CPUExecutionProvider"], enable_fallback=False
             )
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

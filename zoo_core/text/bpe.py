@@ -1,16 +1,17 @@
-"""Learns byte-pair merges. `tokenizers` applies them, but since 1.0 it has no trainer."""
+"""Byte-pair encoding (Sennrich, Haddow and Birch 2016), over ids."""
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
 
-Pair = tuple[str, str]
+Pair = tuple[int, int]
 
 
-def commonest_pairs(word_counts: Mapping[tuple[str, ...], int], rarest: int) -> Iterator[Pair]:
-    """Merge the commonest pair of neighbours, over and over, until none occurs `rarest` times."""
-    words, weights = [list(word) for word in word_counts], list(word_counts.values())
+def commonest_pairs(
+    words: list[list[int]], weights: list[int], next_id: int, rarest: int
+) -> Iterator[Pair]:
+    """Merge the commonest pair of neighbours into the next id, until none occurs `rarest` times."""
     counts: dict[Pair, int] = defaultdict(int)
     holders: dict[Pair, set[int]] = defaultdict(set)
     for index, word in enumerate(words):
@@ -30,7 +31,7 @@ def commonest_pairs(word_counts: Mapping[tuple[str, ...], int], rarest: int) -> 
         for index in holders.pop(best):
             for pair in pairwise(words[index]):
                 changes[pair] -= weights[index]
-            words[index] = _merged(words[index], best)
+            words[index] = merged(words[index], best, next_id)
             for pair in pairwise(words[index]):
                 changes[pair] += weights[index]
                 holders[pair].add(index)
@@ -38,13 +39,15 @@ def commonest_pairs(word_counts: Mapping[tuple[str, ...], int], rarest: int) -> 
             if change:
                 counts[pair] += change
                 heapq.heappush(queue, (-counts[pair], pair))
+        next_id += 1
 
 
-def _merged(word: list[str], pair: Pair) -> list[str]:
-    merged: list[str] = []
+def merged(word: list[int], pair: Pair, token: int) -> list[int]:
+    first, second = pair
+    result: list[int] = []
     for symbol in word:
-        if merged and (merged[-1], symbol) == pair:
-            merged[-1] += symbol
+        if symbol == second and result and result[-1] == first:
+            result[-1] = token
         else:
-            merged.append(symbol)
-    return merged
+            result.append(symbol)
+    return result

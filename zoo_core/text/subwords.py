@@ -1,80 +1,112 @@
-"""Byte-level subwords: any text in any script has ids, and none is unknown."""
+"""Byte-level subwords: any text in any script has ids, and none is unknown.
+
+This is not built on `tokenizers`, whose 1.0 can neither train nor be installed beside
+`transformers`. Most words repeat, so a cache makes plain Python fast enough.
+"""
 
 import json
+import re
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise, repeat
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from zoo_core.examples import Ragged
-from zoo_core.text.bpe import Pair, commonest_pairs
+from zoo_core.text.bpe import Pair, commonest_pairs, merged
 from zoo_core.tokenizer import TOKENIZER_FILE, Tokenizer
 
-#: What counts as a word. Merges never cross from one word to the next.
-_WORDS = r"\w+|[^\w\s]+"
-_LONGEST_WORD = 60
-
-# GPT-2's printable stand-in for each byte, which is how `tokenizers` spells byte-level tokens.
-_PRINTABLE = {*range(33, 127), *range(161, 173), *range(174, 256)}
-_STAND_INS = map(chr, range(256, 512))
-_SYMBOLS = [chr(byte) if byte in _PRINTABLE else next(_STAND_INS) for byte in range(256)]
-_BYTES = {ord(symbol): byte for byte, symbol in enumerate(_SYMBOLS)}
+# Merges never cross from one word to the next. `\w` lacks the vowel signs of many scripts.
+_LETTER = r"\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u109f"
+_WORD = re.compile(rf"[{_LETTER}]{{1,32}}|[^{_LETTER}\s]{{1,16}}")
+_FIRST_MERGE = 257
+_CACHED_TEXTS, _LONGEST_CACHED = 200_000, 64
 
 
 class Subwords(Tokenizer):
     """Id 0 is padding, the next 256 are bytes, and each merge adds one. White space is dropped."""
 
     def __init__(self, merges: Sequence[Pair] = ()) -> None:
-        import tokenizers
-
-        self.merges = list(merges)
-        self._symbols = list(dict.fromkeys(["<pad>", *_SYMBOLS, *map("".join, self.merges)]))
-        vocabulary = {symbol: index for index, symbol in enumerate(self._symbols)}
-        spec = tokenizers.Tokenizer(tokenizers.models.BPE(vocabulary, self.merges, byte_level=True))
-        spec.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
-        self._compiled = spec.compile()
+        #: Each merged token, with the two that it is made of.
+        self.parts = dict(enumerate(merges, _FIRST_MERGE))
+        self._merges = {pair: token for token, pair in self.parts.items()}
+        self._packed = _Cache(self._pack)
 
     def extended(self, texts: Iterable[str], size: int, rarest: int = 2) -> Self:
         """This tokenizer with merges learned from `texts`, up to `size` tokens. Old ids stay."""
-        import regex
-
         runs: Counter[str] = Counter()
         for text in texts:
             runs.update(text.split())
         words: Counter[str] = Counter()
         for run, count in runs.items():
-            for word in regex.findall(_WORDS, run):
-                words[word[:_LONGEST_WORD]] += count
-        spelt = (tuple(self._symbols[i] for i in ids.tolist()) for ids in self.encode(list(words)))
-        pairs = commonest_pairs(dict(zip(spelt, words.values(), strict=True)), rarest)
-        return type(self)([*self.merges, *islice(pairs, max(size - len(self._symbols), 0))])
+            for word in _WORD.findall(run):
+                words[word] += count
+        known = _FIRST_MERGE + len(self.parts)
+        pairs = commonest_pairs([*map(self._spell, words)], [*words.values()], known, rarest)
+        return type(self)([*self.parts.values(), *islice(pairs, max(size - known, 0))])
 
     @cached_property
     def tokens(self) -> list[str]:
         """A token that holds part of a character shows that part as escapes."""
-        spelt = (symbol.translate(_BYTES).encode("latin-1") for symbol in self._symbols)
-        return [each.decode(errors="backslashreplace") for each in spelt]
-
-    def parts(self) -> dict[int, tuple[int, int]]:
-        """The ids of the two tokens that each merged token was made of, in the order of making."""
-        ids = {symbol: index for index, symbol in enumerate(self._symbols)}
-        return {ids[first + second]: (ids[first], ids[second]) for first, second in self.merges}
+        return ["<pad>", *(each.decode(errors="backslashreplace") for each in self._bytes[1:])]
 
     def encode(self, texts: Sequence[str]) -> Ragged:
-        # Half of a surrogate pair has no UTF-8 form.
-        texts = [t if t.isascii() else t.encode(errors="replace").decode() for t in texts]
-        return Ragged.from_rows([each.ids for each in self._compiled.encode_batch(texts)])
+        look_up = self._packed.__getitem__
+        rows = [b"".join(map(look_up, text.split())) for text in texts]
+        ids = np.frombuffer(b"".join(rows), np.intc)
+        return Ragged(ids, np.fromiter(map(len, rows), np.int64, len(rows)) // ids.itemsize)
 
     def decode(self, ids: Iterable[int]) -> str:
-        return self._compiled.decode([int(each) for each in ids if each])
+        return b"".join(self._bytes[each] for each in ids).decode(errors="replace")
 
     def save(self, folder: Path) -> None:
-        merges = json.dumps({"merges": list(map(" ".join, self.merges))}, ensure_ascii=False)
-        (folder / TOKENIZER_FILE).write_text(merges, "utf-8")
+        saved = json.dumps({"merges": list(self.parts.values())}, separators=(",", ":"))
+        (folder / TOKENIZER_FILE).write_text(saved)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         merges = json.loads((folder / TOKENIZER_FILE).read_bytes())["merges"]
-        return cls([(first, second) for first, second in map(str.split, merges)])
+        return cls([(first, second) for first, second in merges])
+
+    @cached_property
+    def _bytes(self) -> list[bytes]:
+        spellings = [b"", *(bytes([byte]) for byte in range(256))]
+        for first, second in self.parts.values():
+            spellings.append(spellings[first] + spellings[second])
+        return spellings
+
+    def _pack(self, run: str) -> bytes:
+        """The ids of some text with no spaces, as bytes, which join much faster than lists do."""
+        words = _WORD.findall(run)
+        if len(words) > 1:
+            return b"".join(map(self._packed.__getitem__, words))
+        return array("i", self._spell(run)).tobytes()
+
+    def _spell(self, word: str) -> list[int]:
+        ids = [byte + 1 for byte in word.encode(errors="replace")]
+        no_merge = _FIRST_MERGE + len(self.parts)
+        while len(ids) > 1:
+            earliest = min(map(self._merges.get, pairwise(ids), repeat(no_merge)))
+            if earliest == no_merge:
+                break
+            ids = merged(ids, self.parts[earliest], earliest)
+        return ids
+
+
+class _Cache(dict[str, bytes]):
+    """Bounded in memory, with hits that are plain dictionary look-ups."""
+
+    def __init__(self, compute: Callable[[str], bytes]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: str) -> bytes:
+        if len(self) >= _CACHED_TEXTS:
+            self.clear()
+        value = self._compute(key)
+        if len(key) <= _LONGEST_CACHED:
+            self[key] = value
+        return value

@@ -56,7 +56,7 @@ class Request:
         request = cls(task, task_class, data, valid, arch, base, base_name, vectors, given)
         settings.reject_unknown("setting", given, *request.setting_groups())
         for group in request.setting_groups():
-            settings.build(group, given)
+            settings.build(group, request.chosen())
         if base and (fixed := given.keys() & settings.declared(task_class.Settings)):
             raise ZooError(f"{min(fixed)} was fixed when {base_name} was trained. Leave it out.")
         return request
@@ -68,14 +68,15 @@ class Request:
     def setting_groups(self) -> tuple[type[Any], type[Any], type[Schedule]]:
         return self.task_class.Settings, self.architecture.model_class().Config, Schedule
 
+    def chosen(self) -> dict[str, Any]:
+        """The settings that do not depend on the data. Later sources win."""
+        inherited = self.base.config.settings if self.base else {}
+        return {**self.architecture.settings, **inherited, **self.settings}
+
     def resolve(self, records: list[Any]) -> tuple[Any, Any, Schedule]:
-        """The task's, the network's and the trainer's settings. Later sources win."""
-        values = {
-            **self.task_class.suggest(records, fine_tuning=self.base is not None),
-            **self.architecture.settings,
-            **(self.base.config.settings if self.base else {}),
-            **self.settings,
-        }
+        """The task's, the network's and the trainer's settings."""
+        suggested = self.task_class.suggest(records, fine_tuning=self.base is not None)
+        values = {**suggested, **self.chosen()}
         for_task, for_network, _ = self.setting_groups()
         return (
             settings.build(for_task, values),

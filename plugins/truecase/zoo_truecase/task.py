@@ -11,6 +11,7 @@ import numpy as np
 
 from zoo_core import Architecture, Examples, Runner, Task, ZooError, setting
 from zoo_core.examples import IGNORED, Array, Batch
+from zoo_core.runtime.threads import in_parallel
 from zoo_truecase import features, metrics
 from zoo_truecase.keep import words_to_rewrite
 from zoo_truecase.lexicon import Lexicon, Tally
@@ -167,12 +168,13 @@ class Truecase(Task[str, str]):
         places = features.slots(words)
         length = places[-1] + 1
         stream = self._inputs(words, self.lexicon.evidence(words), places, length)
-        shapes = []
-        for start in range(0, length, WINDOW_SLOTS):
+
+        def tag_window(start: int) -> Array:
             first, last = max(start - MARGIN_SLOTS, 0), start + WINDOW_SLOTS + MARGIN_SLOTS
             (logits,) = runner("forward", **{k: v[None, first:last] for k, v in stream.items()})
-            shapes.append(logits[0, start - first :][:WINDOW_SLOTS].argmax(-1))
-        return np.asarray(np.concatenate(shapes)[places])
+            return np.asarray(logits[0, start - first :][:WINDOW_SLOTS].argmax(-1))
+
+        return np.concatenate(in_parallel(tag_window, range(0, length, WINDOW_SLOTS))).take(places)
 
 
 def _count(lines: Sequence[str]) -> Tally:

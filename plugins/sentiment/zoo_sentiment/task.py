@@ -1,0 +1,230 @@
+"""The classification task."""
+
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from zoo_core import Column, Examples, Runner, Task, setting
+from zoo_core.examples import Array, length_batches
+from zoo_core.files import TEXT
+from zoo_core.folder import WEIGHTS_FILE
+from zoo_core.runtime.threads import in_parallel
+from zoo_core.text import Subwords
+from zoo_core.weights import read_weights
+from zoo_sentiment import SHIPPED_MODEL, encoder, metrics, mixing, transfer
+from zoo_sentiment.architectures import ARCHITECTURES
+from zoo_sentiment.encoder import Encoder
+from zoo_sentiment.explain import Phrase, telling_phrases
+from zoo_sentiment.labels import Labelled, Labels
+
+log = logging.getLogger(__name__)
+
+LABELS_FILE = "labels.json"
+BATCH_TOKENS = 4096
+LONG_TEXT_CHARACTERS = 400
+
+
+@dataclass(frozen=True)
+class Verdict:
+    #: None, with no scores, for a text with nothing in it.
+    label: str | None
+    score: float | None
+    scores: dict[str, float]
+    #: Only with `explain`.
+    phrases: list[Phrase] | None = None
+
+
+class Sentiment(Task[Labelled, Verdict]):
+    architectures = ARCHITECTURES
+    columns = (
+        TEXT,
+        Column("label", ("sentiment", "class", "category", "intent", "polarity", "target")),
+        Column("teacher_scores", required=False, structured=True),
+    )
+    headline = "accuracy"
+    limits = (
+        "It gives one label to a whole text, always among those it was trained on. Its chances are "
+        "calibrated for text like its validation data, and may be too sure on other text."
+    )
+
+    Settings = encoder.Settings
+
+    @dataclass(frozen=True)
+    class Options:
+        labels: tuple[str, ...] = setting((), "Choose only among these, as in positive,negative.")
+        explain: bool = setting(False, "Show the phrases that drove each answer.")
+
+    def __init__(self, encoder: Encoder, labels: Labels, mix: Array | None = None) -> None:
+        self.encoder = encoder
+        self.tokenizer = encoder.tokenizer
+        self.labels = labels
+        self.mix = mix
+
+    @classmethod
+    def record(cls, cells: Mapping[str, Any]) -> Labelled:
+        return Labelled.from_cells(cells)
+
+    @classmethod
+    def stratum(cls, record: Labelled) -> str:
+        return record.label.casefold()
+
+    @classmethod
+    def suggest(cls, records: Sequence[Labelled], fine_tuning: bool) -> dict[str, Any]:
+        smallness = 10_000 / (len(records) + 1)
+        suggested = {
+            "optimizer": "muon",
+            "learning_rate": 6e-3,
+            "epochs": min(max(round(7 * smallness**0.25), 3), 20),
+            "batch_size": min(max(len(records) // 150, 8), 256),
+            "batch_tokens": 8192,
+            "checks": 8,
+            "patience": None,
+        }
+        if sum(len(each.text) for each in records) > LONG_TEXT_CHARACTERS * len(records):
+            # Long texts have enough words to do without letters, and soon overfit their n-grams.
+            gain = min(max(3 * smallness**0.5, 2), 10)
+            suggested |= {"letter_grams": 0, "gram_focus": 1, "gram_gain": gain}
+            suggested |= {"epochs": 4, "learning_rate": 3e-3}
+        return suggested | ({"learning_rate": 1e-3} if fine_tuning else {})
+
+    @classmethod
+    def fit(cls, records: Sequence[Labelled], settings: encoder.Settings) -> Self:
+        labels = Labels.of(records)
+        labels.check_learnable(len(records))
+        return cls._learning(
+            Encoder.fit([each.text for each in records], settings), labels, records
+        )
+
+    def adapt(self, records: Sequence[Labelled]) -> Self:
+        labels = Labels.of(records)
+        if all(name in self.labels for name in labels.names):
+            return self._learning(self.encoder, self.labels, records)
+        labels.check_learnable(len(records))
+        blank = replace(self.encoder, gram_keys=self.encoder.gram_keys[:0])
+        return self._learning(blank, labels, records)
+
+    @classmethod
+    def _learning(cls, encoder: Encoder, labels: Labels, records: Sequence[Labelled]) -> Self:
+        # A teacher's guesses say what the teacher believes, not which n-grams are telling.
+        certain = [each for each in records if not each.scores]
+        places = np.array([labels.place(each.label) for each in certain])
+        return cls(encoder.with_grams([each.text for each in certain], places), labels)
+
+    def sizes(self) -> dict[str, int]:
+        return {**super().sizes(), "labels": len(self.labels), "grams": len(self.encoder.gram_keys)}
+
+    def first_weights(self, base: Self | None, weights: Mapping[str, Array]) -> Mapping[str, Array]:
+        if not base and self.encoder.settings.pretrained and isinstance(self.tokenizer, Subwords):
+            weights = read_weights(SHIPPED_MODEL / WEIGHTS_FILE)
+            weights = transfer.for_more_tokens(weights, self.tokenizer)
+            if "positive" not in self.labels or "negative" not in self.labels:
+                weights = transfer.only_embedding(weights)  # the layers see nothing but mood
+        if not base or base.labels is not self.labels:
+            weights = transfer.without_labels(weights)
+        if (salience := self.encoder.salience) is None:
+            return weights
+        old_keys = (base or self).encoder.gram_keys
+        return transfer.for_more_grams(weights, old_keys, self.encoder.gram_keys, salience)
+
+    def examples(self, records: Sequence[Labelled], training: bool) -> Examples:
+        settings = self.encoder.settings
+        inputs, owners = self.encoder.encode([each.text for each in records])
+        targets = self.labels.targets(records)
+        weights = targets @ (targets.sum(0) + 1) ** -settings.balance
+        smoothed = targets + settings.smoothing * (1 / len(self.labels) - targets)
+        return Examples(
+            **inputs.fields, targets=smoothed[owners], weights=(weights / weights.mean())[owners]
+        )
+
+    def calibrate(self, runner: Runner, records: Sequence[Labelled]) -> None:
+        logits, tokens = self._branch_logits(runner, [each.text for each in records])
+        self.mix = mixing.fit_mix(logits, tokens, self.labels.targets(records))
+
+    def save(self, folder: Path) -> None:
+        self.encoder.save(folder)
+        mix = None if self.mix is None else self.mix.round(4).tolist()
+        saved = json.dumps({"labels": self.labels.names, "mix": mix}, indent=2)
+        (folder / LABELS_FILE).write_text(saved + "\n")
+
+    @classmethod
+    def load(cls, folder: Path, settings: encoder.Settings) -> Self:
+        saved = json.loads((folder / LABELS_FILE).read_bytes())
+        mix = saved["mix"] and np.array(saved["mix"])
+        return cls(Encoder.load(folder, settings), Labels(saved["labels"]), mix)
+
+    def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Verdict]:
+        allowed = sorted({*map(self.labels.place, options.labels)} or range(len(self.labels)))
+        names = [self.labels.names[place] for place in allowed]
+        logits, tokens = self._logits(runner, texts)
+        chances = mixing.softmax(logits[:, allowed])
+        rows = zip(
+            chances.round(6).tolist(), chances.argmax(1).tolist(), tokens.tolist(), strict=True
+        )
+        verdicts = [
+            Verdict(names[best], row[best], dict(zip(names, row, strict=True)))
+            if has_tokens
+            else Verdict(None, None, {})
+            for row, best, has_tokens in rows
+        ]
+        if not options.explain:
+            return verdicts
+        return [
+            replace(verdict, phrases=self._explain(runner, text, verdict))
+            for text, verdict in zip(texts, verdicts, strict=True)
+        ]
+
+    def evaluate(self, runner: Runner, records: Sequence[Labelled]) -> dict[str, Any]:
+        gold = np.array([self.labels.place(each.label) for each in records])
+        allowed = np.unique(gold) if len(set(gold)) > 1 else np.arange(len(self.labels))
+        names = [self.labels.names[place] for place in allowed]
+        if len(allowed) < len(self.labels):
+            log.warning("Choosing only among the labels in the data: %s.", ", ".join(names))
+        logits, _ = self._logits(runner, [each.text for each in records])
+        chances = mixing.softmax(logits[:, allowed])
+        return metrics.score(np.searchsorted(allowed, gold), chances, names)
+
+    def to_json(self, answer: Verdict) -> dict[str, Any]:
+        keys = {"label": answer.label, "score": answer.score, "scores": answer.scores}
+        return (
+            keys if answer.phrases is None else keys | {"phrases": [*map(asdict, answer.phrases)]}
+        )
+
+    def to_text(self, answer: Verdict) -> str:
+        if answer.label is None:
+            return ""
+        phrases = [" ".join(each.text.split()) for each in answer.phrases or []]
+        return "\t".join([answer.label, f"{answer.score:.3f}", *phrases])
+
+    def _explain(self, runner: Runner, text: str, verdict: Verdict) -> list[Phrase]:
+        rivals = [self.labels.place(name) for name in verdict.scores if name != verdict.label]
+        if verdict.label is None or not rivals:
+            return []
+        chosen = self.labels.place(verdict.label)
+
+        def log_odds(texts: Sequence[str]) -> Array:
+            logits, tokens = self._logits(runner, texts)
+            odds = logits[:, chosen] - np.logaddexp.reduce(logits[:, rivals], 1)
+            return np.asarray(np.where(tokens, odds, -np.log(len(rivals))))
+
+        return telling_phrases(text, log_odds)
+
+    def _logits(self, runner: Runner, texts: Sequence[str]) -> tuple[Array, Array]:
+        logits, tokens = self._branch_logits(runner, texts)
+        mix = mixing.even_mix(logits.shape[1]) if self.mix is None else self.mix
+        return mixing.mixed(logits, tokens, mix), tokens
+
+    def _branch_logits(self, runner: Runner, texts: Sequence[str]) -> tuple[Array, Array]:
+        """(texts, branches, labels) logits, averaged over each text's pieces; and its tokens."""
+        inputs, owners = self.encoder.encode(texts)
+        groups = length_batches(inputs.lengths, BATCH_TOKENS)
+        outputs = in_parallel(lambda rows: runner("forward", **inputs.batch(rows))[0], groups)
+        by_piece = np.concatenate(outputs)[np.argsort(np.concatenate(groups))]
+        by_piece *= inputs.lengths[:, None, None]
+        firsts = np.searchsorted(owners, np.arange(len(texts)))
+        tokens = np.add.reduceat(inputs.lengths, firsts)
+        return np.add.reduceat(by_piece, firsts) / np.maximum(tokens, 1)[:, None, None], tokens
