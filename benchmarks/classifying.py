@@ -21,7 +21,7 @@ classify = pipeline("sentiment-analysis", its_default, truncation=True)
 classify("so good")
 """
 #: The pipeline gets an even sample, as it would need an hour for all of the reviews.
-SAMPLE = 150
+SAMPLE = 100
 
 
 def texts_in(path: Path) -> list[str]:

@@ -30,6 +30,7 @@ class OnnxRunner:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = ONLY_FATAL_ERRORS
         options.intra_op_num_threads = 1  # see threads.py
+        options.enable_mem_pattern = False  # shapes rarely repeat, so planning for them is a loss
         options.add_external_initializers(list(self._weights), list(self._weights.values()))
         # A graph's external data may name any path. Resolved in an empty folder, it finds nothing.
         with TemporaryDirectory() as nowhere:

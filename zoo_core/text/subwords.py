@@ -24,7 +24,7 @@ from zoo_core.tokenizer import TOKENIZER_FILE, Tokenizer
 _LETTER = r"\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u109f"
 _WORD = re.compile(rf"[{_LETTER}]{{1,32}}|[^{_LETTER}\s]{{1,16}}")
 _FIRST_MERGE = 257
-_CACHED_TEXTS, _LONGEST_CACHED = 200_000, 64
+_CACHED_TEXTS, _LONGEST_CACHED = 400_000, 64
 
 
 class Subwords(Tokenizer):

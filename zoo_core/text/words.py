@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import count, repeat
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -48,10 +49,19 @@ class WordTokenizer(Tokenizer):
 
     def fit_on_texts(self, texts: Iterable[Text]) -> None:
         """Add these texts to the counts, and number the words anew."""
+        # One look-up a word gives numbers, and arrays count those faster than two Counters could.
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        seen, lengths = array("i"), []
         for words in self._words(texts):
-            self.document_count += 1
-            self.word_counts.update(words)
-            self.word_docs.update(set(words))
+            seen.fromlist([*map(numbers.__getitem__, words)])
+            lengths.append(len(words))
+        ids = np.asarray(seen)
+        sightings = np.sort(np.repeat(np.arange(len(lengths)) << 32, np.array(lengths, int)) | ids)
+        once_a_text = sightings[np.diff(sightings, prepend=-1) > 0] & 0xFFFFFFFF
+        for counter, counted in ((self.word_counts, ids), (self.word_docs, once_a_text)):
+            counter.update(dict(zip(numbers, np.bincount(counted).tolist(), strict=True)))
+        self.document_count += len(lengths)
+
         ranked = [] if self.oov_token is None else [self.oov_token]
         ranked += [word for word, _ in self.word_counts.most_common()]
         self._index({word: index for index, word in enumerate(ranked, 1)})
@@ -66,10 +76,12 @@ class WordTokenizer(Tokenizer):
 
     def texts_to_sequences(self, texts: Iterable[Text]) -> list[list[int]]:
         unknown, limit = self._unknown, self._limit
-        rows = (map(self.word_index.get, words, repeat(limit)) for words in self._words(texts))
+        rows = (map(self.word_index.get, words, repeat(unknown)) for words in self._words(texts))
+        if not self.num_words:
+            return [[*filter(None, row)] for row in rows]
         if unknown is None:
-            return [[index for index in row if index < limit] for row in rows]
-        return [[index if index < limit else unknown for index in row] for row in rows]
+            return [[index for index in row if index and index < limit] for row in rows]
+        return [[index if index and index < limit else unknown for index in row] for row in rows]
 
     def sequences_to_texts(self, sequences: Iterable[Iterable[int]]) -> list[str]:
         limit, known = self._limit, self.index_word
@@ -181,7 +193,13 @@ class WordTokenizer(Tokenizer):
                 yield [word.lower() for word in text] if self.lower else text
                 continue
             text = text.lower() if self.lower else text
-            yield text if self.char_level else [*filter(None, unfiltered(text).split(self.split))]
+            yield text if self.char_level else _split(unfiltered(text), self.split)
+
+
+def _split(text: str, separator: str) -> list[str]:
+    if separator == " " and text.isprintable():  # so it has no other white space
+        return text.split()
+    return [*filter(None, text.split(separator))]
 
 
 def _replacer(characters: str, replacement: str) -> Callable[[str], str]:

@@ -25,7 +25,7 @@ from zoo_sentiment.labels import Labelled, Labels
 log = logging.getLogger(__name__)
 
 LABELS_FILE = "labels.json"
-BATCH_TOKENS = 4096
+BATCH_TOKENS = 2048
 LONG_TEXT_CHARACTERS = 400
 
 
