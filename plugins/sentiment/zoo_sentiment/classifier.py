@@ -17,6 +17,7 @@ class Classifier(Model):
 
     def loss(self, batch: Mapping[str, Tensor]) -> Loss:
         logits = self(batch["ids"], batch["grams"]).float()
+        logits = logits.masked_fill(~batch["in_play"].unsqueeze(1), -1e4)
         targets, weights = batch["targets"], batch["weights"]
         surprise = -(logits.log_softmax(-1).mean(1) * targets).sum(-1)
         correct = logits.sum(1).argmax(-1) == targets.argmax(-1)

@@ -79,7 +79,7 @@ class Sentiment(Task[Labelled, Verdict]):
         suggested = {
             "optimizer": "muon",
             "learning_rate": 6e-3,
-            "epochs": min(max(round(7 * smallness**0.25), 3), 20),
+            "epochs": min(max(round(7 * smallness**0.25), 3), 8 if fine_tuning else 20),
             "batch_size": min(max(len(records) // 150, 8), 256),
             "batch_tokens": 8192,
             "checks": 8,
@@ -90,7 +90,9 @@ class Sentiment(Task[Labelled, Verdict]):
             gain = min(max(3 * smallness**0.5, 2), 10)
             suggested |= {"letter_grams": 0, "gram_focus": 1, "gram_gain": gain}
             suggested |= {"epochs": 4, "learning_rate": 3e-3}
-        return suggested | ({"learning_rate": 1e-3} if fine_tuning else {})
+        if fine_tuning:
+            suggested |= {"learning_rate": 1e-3}
+        return suggested
 
     @classmethod
     def fit(cls, records: Sequence[Labelled], settings: encoder.Settings) -> Self:
@@ -136,9 +138,14 @@ class Sentiment(Task[Labelled, Verdict]):
         inputs, owners = self.encoder.encode([each.text for each in records])
         targets = self.labels.targets(records)
         weights = targets @ (targets.sum(0) + 1) ** -settings.balance
-        smoothed = targets + settings.smoothing * (1 / len(self.labels) - targets)
+        # Fine-tuning on only some of a model's labels must not teach it that the rest never occur.
+        in_play = targets.any(0) if training else np.ones(len(self.labels), bool)
+        smoothed = targets + settings.smoothing * (in_play / in_play.sum() - targets)
         return Examples(
-            **inputs.fields, targets=smoothed[owners], weights=(weights / weights.mean())[owners]
+            **inputs.fields,
+            targets=smoothed[owners].astype(np.float32),
+            weights=(weights / weights.mean())[owners],
+            in_play=np.tile(in_play, (len(owners), 1)),
         )
 
     def calibrate(self, runner: Runner, records: Sequence[Labelled]) -> None:
