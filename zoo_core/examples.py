@@ -83,6 +83,11 @@ class Examples:
         }
 
 
+def run_starts(ordered: Array) -> Array:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
+
+
 def padded_length(length: ArrayLike) -> Array:
     """Round up to one of eight lengths per doubling: kernels are compiled anew for every shape."""
     length = np.maximum(length, 1)

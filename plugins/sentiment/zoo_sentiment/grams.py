@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from zoo_core import Ragged
-from zoo_core.examples import Array
+from zoo_core.examples import Array, run_starts
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _LOW_HALF = (1 << 32) - 1
@@ -31,7 +31,7 @@ class GramKinds:
             codes = np.frombuffer("".join(spaced).encode("utf-32-le", "surrogatepass"), "<u4")
             found += _runs(Ragged(codes, np.array([*map(len, spaced)])), 2, self.letters, salt=2)
         ordered = np.sort(np.concatenate(found))
-        return ordered[_firsts(ordered)]
+        return ordered[run_starts(ordered)]
 
 
 def gram_ids(keys: Array, sightings: Array, rows: int) -> Ragged:
@@ -58,11 +58,11 @@ def choose_grams(
         seen.append(sightings >> 32 << 32 | labels.astype(np.uint64)[sightings & _LOW_HALF])
     pairs = np.concatenate(seen)
     pairs.sort()
-    firsts = _firsts(pairs)
+    firsts = run_starts(pairs)
     counts = np.diff(firsts, append=len(pairs))
     keys, labels = (pairs[firsts] >> 32).astype(np.uint32), (pairs[firsts] & _LOW_HALF).astype(int)
 
-    starts = _firsts(keys)
+    starts = run_starts(keys)
     totals = np.add.reduceat(counts, starts)
     usual = (np.bincount(labels, counts) / max(len(pairs), 1))[labels].clip(max=0.999)
     share = counts + _SMOOTHING * usual
@@ -88,11 +88,6 @@ def _runs(rows: Ragged, shortest: int, longest: int, salt: int) -> Iterator[Arra
         if length >= shortest:
             last = owners[length - 1 :]
             yield (hashes >> 32 << 32 | last)[owners[: len(last)] == last]
-
-
-def _firsts(ordered: Array) -> Array:
-    """Where each run of equal values starts."""
-    return np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
 
 
 def _logit(chance: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from zoo_core.examples import Array
+from zoo_core.examples import Array, run_starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,14 +20,14 @@ class Table:
         keys = np.concatenate([np.zeros(1, np.uint32), keys])
         rows = np.concatenate([np.zeros((1, *rows.shape[1:]), rows.dtype), rows])
         order = np.argsort(keys)
-        firsts = _firsts(keys[order])
+        firsts = run_starts(keys[order])
         return cls(keys[order[firsts]], np.add.reduceat(rows[order], firsts, dtype=rows.dtype))
 
     @classmethod
     def counting(cls, keys: Array, columns: Array, width: int) -> Self:
         """A table of how often each key occurs with each column."""
         pairs = np.sort(keys.astype(np.int64) * width + columns)
-        firsts = _firsts(pairs)
+        firsts = run_starts(pairs)
         keys, columns = np.divmod(pairs[firsts], width)
         counts = np.zeros((len(firsts), width), np.int32)
         counts[np.arange(len(firsts)), columns] = np.diff(firsts, append=len(pairs))
@@ -49,8 +49,3 @@ class Table:
 
     def where(self, kept: Array) -> "Table":
         return Table.summing(self.keys[kept], self.rows[kept])
-
-
-def _firsts(ordered: Array) -> Array:
-    """Where each run of equal values starts."""
-    return np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
