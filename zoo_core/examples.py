@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -29,6 +29,12 @@ class Ragged:
         return cls(np.fromiter(chain.from_iterable(rows), np.int32, lengths.sum()), lengths)
 
     @classmethod
+    def from_packed(cls, rows: Sequence[bytes]) -> Self:
+        """From each row's values as C ints."""
+        values = np.frombuffer(b"".join(rows), np.intc)
+        return cls(values, np.fromiter(map(len, rows), np.int64, len(rows)) // values.itemsize)
+
+    @classmethod
     def concatenate(cls, parts: Iterable["Ragged"]) -> Self:
         values, lengths = zip(*((part.values, part.lengths) for part in parts), strict=True)
         return cls(np.concatenate(values), np.concatenate(lengths))
@@ -49,7 +55,20 @@ class Ragged:
         return self.values[start : start + int(self.lengths[row])]
 
     def __iter__(self) -> Iterator[Array]:
-        return map(self.__getitem__, range(len(self)))
+        bounds = pairwise([0, *self.lengths.cumsum().tolist()])
+        return (self.values[start:end] for start, end in bounds)
+
+    def owners(self) -> Array:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def where(self, kept: Array) -> Self:
+        dropped_before = np.searchsorted(np.flatnonzero(~kept), self.starts + self.lengths)
+        return type(self)(self.values[kept], self.lengths - np.diff(dropped_before, prepend=0))
+
+    def followed_by(self, mark: int) -> Self:
+        """Each row with one more value at its end."""
+        return type(self)(np.insert(self.values, self.lengths.cumsum(), mark), self.lengths + 1)
 
     def padded(self, rows: Array) -> Array:
         """The chosen rows as a matrix, with zeros after each row's end."""
@@ -64,17 +83,16 @@ class Ragged:
 class Examples:
     """Training examples as named arrays, with a row for each example."""
 
-    def __init__(self, **fields: Array | Ragged) -> None:
+    def __init__(self, lengths: Array | None = None, /, **fields: Array | Ragged) -> None:
         self.fields = fields
+        if lengths is None:
+            first = next(iter(fields.values()))
+            lengths = first.lengths if isinstance(first, Ragged) else np.full(*first.shape[:2])
+        #: Each example's size in tokens, for batching: by default, that of its first field.
+        self.lengths: Array = lengths
 
     def __len__(self) -> int:
         return len(self.lengths)
-
-    @cached_property
-    def lengths(self) -> Array:
-        """Each example's size in tokens, which is that of its row in the first field."""
-        first = next(iter(self.fields.values()))
-        return first.lengths if isinstance(first, Ragged) else np.full(len(first), first.shape[1])
 
     def batch(self, rows: Array) -> Batch:
         return {

@@ -1,12 +1,14 @@
 """A word tokenizer with the names, the ids and the file format of the one that Keras dropped."""
 
 import json
+import math
 import os
-from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, repeat
+from itertools import chain, count, islice, repeat
+from operator import itemgetter
 from pathlib import Path
+from struct import Struct
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -19,6 +21,8 @@ from zoo_core.tokenizer import TOKENIZER_FILE, Tokenizer
 Text = str | list[str]
 Mode = Literal["binary", "count", "freq", "tfidf"]
 
+UNKNOWN = "<unk>"
+_MANY_TEXTS = 256
 _OPTIONS = ("num_words", "filters", "lower", "split", "char_level", "oov_token", "document_count")
 
 
@@ -47,24 +51,45 @@ class WordTokenizer(Tokenizer):
         self.word_index: dict[str, int] = {}
         self.index_word: dict[int, str] = {}
 
+    @classmethod
+    def commonest(
+        cls, texts: Iterable[Text], size: int, marks: Sequence[str] = (), **options: Any
+    ) -> Self:
+        """A fitted and trimmed tokenizer of up to `size` ids: padding, unknown, marks and words."""
+        tokenizer = cls(oov_token=UNKNOWN, **options)
+        tokenizer.fit_on_texts(texts)
+        ranked = [*dict.fromkeys([UNKNOWN, *marks, *tokenizer.word_index])][: size - 1]
+        tokenizer._index({word: index for index, word in enumerate(ranked, 1)})
+        tokenizer.num_words = len(ranked) + 1
+        tokenizer.trim()
+        return tokenizer
+
     def fit_on_texts(self, texts: Iterable[Text]) -> None:
         """Add these texts to the counts, and number the words anew."""
-        # One look-up a word gives numbers, and arrays count those faster than two Counters could.
-        numbers: dict[str, int] = defaultdict(count().__next__)
-        seen, lengths = array("i"), []
-        for words in self._words(texts):
-            seen.fromlist([*map(numbers.__getitem__, words)])
-            lengths.append(len(words))
-        ids = np.asarray(seen)
-        sightings = np.sort(np.repeat(np.arange(len(lengths)) << 32, np.array(lengths, int)) | ids)
-        once_a_text = sightings[np.diff(sightings, prepend=-1) > 0] & 0xFFFFFFFF
-        for counter, counted in ((self.word_counts, ids), (self.word_docs, once_a_text)):
-            counter.update(dict(zip(numbers, np.bincount(counted).tolist(), strict=True)))
-        self.document_count += len(lengths)
+        # Each word gets a number, as bytes, which join much faster than lists turn into arrays.
+        words: dict[str, bytes] = defaultdict(map(Struct("i").pack, count()).__next__)
+        numbers = Ragged.from_packed([b"".join(_looked_up(w, words)) for w in self._words(texts)])
+        counts, documents = np.zeros((2, len(words)), np.int64)
+        np.add.at(counts, numbers.values, 1)
+        for row in numbers:
+            documents[row] += 1  # once for each word, however often it is in the row
+        for counter, counted in ((self.word_counts, counts), (self.word_docs, documents)):
+            counter.update(dict(zip(words, counted.tolist(), strict=True)))
+        self.document_count += len(numbers)
 
         ranked = [] if self.oov_token is None else [self.oov_token]
         ranked += [word for word, _ in self.word_counts.most_common()]
         self._index({word: index for index, word in enumerate(ranked, 1)})
+
+    def add_words(self, words: Iterable[str], size: int) -> None:
+        """Give a trimmed tokenizer more words, after its own, until it has `size` ids."""
+        index = self.word_index
+        for word in words:
+            if len(index) + 1 >= size:
+                break
+            index.setdefault(word.lower() if self.lower else word, len(index) + 1)
+        self._index(index)
+        self.num_words = len(index) + 1
 
     def trim(self) -> None:
         """Forget the words that `num_words` leaves out, which makes the saved file small."""
@@ -75,13 +100,15 @@ class WordTokenizer(Tokenizer):
                 del counts[word]
 
     def texts_to_sequences(self, texts: Iterable[Text]) -> list[list[int]]:
-        unknown, limit = self._unknown, self._limit
-        rows = (map(self.word_index.get, words, repeat(unknown)) for words in self._words(texts))
-        if not self.num_words:
-            return [[*filter(None, row)] for row in rows]
-        if unknown is None:
-            return [[index for index in row if index and index < limit] for row in rows]
-        return [[index if index and index < limit else unknown for index in row] for row in rows]
+        rows = self._words(texts)
+        first = list(islice(rows, _MANY_TEXTS))
+        # One table settles rare and unknown words too. For a few texts, it holds only their words.
+        index, unknown, limit = self.word_index, self._unknown, self.num_words or math.inf
+        wanted = index if len(first) == _MANY_TEXTS else chain.from_iterable(first)
+        known = {word: index[word] for word in wanted if index.get(word, limit) < limit}
+        ids = defaultdict(repeat(unknown).__next__, known)
+        found = (_looked_up(words, ids) for words in chain(first, rows))
+        return [[*row] if unknown else [*filter(None, row)] for row in found]
 
     def sequences_to_texts(self, sequences: Iterable[Iterable[int]]) -> list[str]:
         limit, known = self._limit, self.index_word
@@ -103,7 +130,7 @@ class WordTokenizer(Tokenizer):
             raise ValueError("Call fit_on_texts first.")
         width = self.num_words or len(self.word_index) + 1
         ids = Ragged.from_rows(sequences)
-        owners = np.repeat(np.arange(len(ids)), ids.lengths)
+        owners = ids.owners()
         cells, counts = np.unique(
             (owners * width + ids.values)[ids.values < width], return_counts=True
         )
@@ -125,7 +152,7 @@ class WordTokenizer(Tokenizer):
     def tokens(self) -> list[str]:
         return [self.index_word.get(index, "") for index in range(self._limit)]
 
-    def encode(self, texts: Sequence[str]) -> Ragged:
+    def encode(self, texts: Iterable[Text]) -> Ragged:
         return Ragged.from_rows(self.texts_to_sequences(texts))
 
     def decode(self, ids: Iterable[int]) -> str:
@@ -194,6 +221,11 @@ class WordTokenizer(Tokenizer):
                 continue
             text = text.lower() if self.lower else text
             yield text if self.char_level else _split(unfiltered(text), self.split)
+
+
+def _looked_up(words: Sequence[str], table: dict[str, Any]) -> Sequence[Any]:
+    """`itemgetter` is the fastest way, but gives a tuple only for several keys."""
+    return itemgetter(*words)(table) if len(words) > 1 else [table[word] for word in words]
 
 
 def _split(text: str, separator: str) -> list[str]:
