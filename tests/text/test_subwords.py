@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zoo_core.text import Subwords
+from zoo_core.text import CasedSubwords, Subwords
 from zoo_core.text.bpe import commonest_pairs
+from zoo_core.text.cased import CASES, END
 
 TOKENIZER = Subwords().extended(["low lower lowest slow größer größer"], size=300)
 
@@ -38,3 +39,20 @@ def test_extending_keeps_the_old_ids_and_the_size(tmp_path):
     extended = Subwords.load(tmp_path)
     assert extended.tokens == [*TOKENIZER.tokens, "slow"]
     assert [extended.tokens[part] for part in extended.parts[size - 1]] == ["s", "low"]
+
+
+CASED = CasedSubwords().extended(["Deep GANs for deep-learning größer Σοφία σοφία"] * 2, size=320)
+
+
+@given(st.text(st.characters(codec="utf-8")) | st.text("aAbB -'\nßẞİıΣςσǅéÉ_1Ⓐ\u0345"))
+def test_cased_subwords_give_any_text_back(text):
+    ids = CASED.encode([text])[0]
+    assert CASED.decode(ids) == text
+    assert END not in ids and ids.min() >= CASES
+
+
+def test_a_word_is_the_same_pieces_in_any_case():
+    rows = CASED.encode(["deep", "Deep", "DEEP", "ΣΟΦΊΑ", "σοφία"])
+    assert [row.tolist() for row in rows][:3] == [[rows[0][0] + case] for case in range(CASES)]
+    assert (rows[3] // CASES).tolist() == (rows[4] // CASES).tolist()
+    assert pieces(CASED, "GANs Deep-Learning") == [" GAN", "s", " Deep", "-Learning"]

@@ -14,21 +14,21 @@ from itertools import islice, pairwise, repeat
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from zoo_core.examples import Ragged
 from zoo_core.text.bpe import Pair, commonest_pairs, merged
 from zoo_core.tokenizer import TOKENIZER_FILE, Tokenizer
 
 # Merges never cross from one word to the next. `\w` lacks the vowel signs of many scripts.
-_LETTER = r"\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u109f"
-_WORD = re.compile(rf"[{_LETTER}]{{1,32}}|[^{_LETTER}\s]{{1,16}}")
+MARKS = r"\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u109f"
+_WORD = re.compile(rf"[\w{MARKS}]{{1,32}}|[^\w{MARKS}\s]{{1,16}}")
 _FIRST_MERGE = 257
 _CACHED_TEXTS, _LONGEST_CACHED = 400_000, 64
 
 
 class Subwords(Tokenizer):
     """Id 0 is padding, the next 256 are bytes, and each merge adds one. White space is dropped."""
+
+    _separator: str | None = None
 
     def __init__(self, merges: Sequence[Pair] = ()) -> None:
         #: Each merged token, with the two that it is made of.
@@ -40,28 +40,35 @@ class Subwords(Tokenizer):
         """This tokenizer with merges learned from `texts`, up to `size` tokens. Old ids stay."""
         runs: Counter[str] = Counter()
         for text in texts:
-            runs.update(text.split())
+            runs.update(text.split(self._separator))
         words: Counter[str] = Counter()
         for run, count in runs.items():
-            for word in _WORD.findall(run):
+            for word in self._words(run):
                 words[word] += count
         known = _FIRST_MERGE + len(self.parts)
         pairs = commonest_pairs([*map(self._spell, words)], [*words.values()], known, rarest)
         return type(self)([*self.parts.values(), *islice(pairs, max(size - known, 0))])
 
     @cached_property
+    def spellings(self) -> list[bytes]:
+        spellings = [b"", *(bytes([byte]) for byte in range(256))]
+        for first, second in self.parts.values():
+            # No word is longer. Uncut, forty edited merges could double up to a terabyte.
+            spellings.append((spellings[first] + spellings[second])[:256])
+        return spellings
+
+    @cached_property
     def tokens(self) -> list[str]:
         """A token that holds part of a character shows that part as escapes."""
-        return ["<pad>", *(each.decode(errors="backslashreplace") for each in self._bytes[1:])]
+        return ["<pad>", *(each.decode(errors="backslashreplace") for each in self.spellings[1:])]
 
     def encode(self, texts: Sequence[str]) -> Ragged:
         look_up = self._packed.__getitem__
-        rows = [b"".join(map(look_up, text.split())) for text in texts]
-        ids = np.frombuffer(b"".join(rows), np.intc)
-        return Ragged(ids, np.fromiter(map(len, rows), np.int64, len(rows)) // ids.itemsize)
+        rows = [b"".join(map(look_up, text.split(self._separator))) for text in texts]
+        return Ragged.from_packed(rows)
 
     def decode(self, ids: Iterable[int]) -> str:
-        return b"".join(self._bytes[each] for each in ids).decode(errors="replace")
+        return b"".join(self.spellings[each] for each in ids).decode(errors="replace")
 
     def save(self, folder: Path) -> None:
         saved = json.dumps({"merges": list(self.parts.values())}, separators=(",", ":"))
@@ -72,16 +79,12 @@ class Subwords(Tokenizer):
         merges = json.loads((folder / TOKENIZER_FILE).read_bytes())["merges"]
         return cls([(first, second) for first, second in merges])
 
-    @cached_property
-    def _bytes(self) -> list[bytes]:
-        spellings = [b"", *(bytes([byte]) for byte in range(256))]
-        for first, second in self.parts.values():
-            spellings.append(spellings[first] + spellings[second])
-        return spellings
+    def _words(self, run: str) -> list[str]:
+        return _WORD.findall(run)
 
     def _pack(self, run: str) -> bytes:
         """The ids of some text with no spaces, as bytes, which join much faster than lists do."""
-        words = _WORD.findall(run)
+        words = self._words(run)
         if len(words) > 1:
             return b"".join(map(self._packed.__getitem__, words))
         return array("i", self._spell(run)).tobytes()
