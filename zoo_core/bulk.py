@@ -1,64 +1,92 @@
 """Runs a model from a file or a pipe to another, a block at a time."""
 
+import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from contextlib import closing
+from dataclasses import dataclass, replace
 from typing import Any
 
 from zoo_core.errors import ZooError
-from zoo_core.files import DataFile, writers
+from zoo_core.files import DataFile
 from zoo_core.files.columns import ColumnFinder
-from zoo_core.files.readers import read_table
+from zoo_core.files.formats import is_table, read_table, write_table
+from zoo_core.files.output import Cells, Output, json_lines, write_text
 from zoo_core.files.records import is_blank
-from zoo_core.files.table import Row, Table
+from zoo_core.files.table import STANDARD_STREAM, Row, Table
 from zoo_core.pipeline import Pipeline
+from zoo_core.runtime.threads import overlapped
+from zoo_core.terminal import Counter
+
+#: A row with its text and its answer.
+Answered = list[tuple[Row, str, Any]]
+
+
+@dataclass(frozen=True)
+class Destination:
+    path: str
+    as_json: bool = False
+    raw: bool = False
 
 
 def answer_file(
-    model: Pipeline,
-    options: Any,
-    source: DataFile | Sequence[str],
-    output: str,
-    as_json: bool,
-    raw: bool,
+    model: Pipeline, options: Any, source: DataFile | Sequence[str], to: Destination
 ) -> None:
     task = model.task
-    column = task.columns[0]
+    column = replace(task.columns[0], unless=None)
     if isinstance(source, DataFile):
         file, finder = source, ColumnFinder([column], source.columns)
-        table = read_table(file, finder)
+        table = read_table(file, finder, task.text_format(options))
     else:
         file, finder = DataFile("the arguments"), ColumnFinder([column], {})
         rows = [Row(number, {column.name: text}) for number, text in enumerate(source, 1)]
         table = Table(iter([rows]), {column.name: column.name})
-    as_table = writers.is_table(output) and not as_json
-    has_columns = table.header is None or table.delimiter is not None
-    if has_columns and not as_table and _is_same_file(file, output):
+    as_table = is_table(to.path) and not to.as_json
+    has_columns = table.header is None or table.delimiter or [*table.header] != [column.name]
+    if has_columns and not as_table and file.is_at(to.path):
         raise ZooError(f"Bare results would replace the columns of {file}. Name another output.")
+    # In a grid, an empty row is spacing and not a record.
+    skips_blanks = not as_table and len(table.header or ()) > 1
 
-    def text_of(row: Row) -> str:
-        try:
-            return str(finder.pick(row.cells)[column.name])
-        except ValueError as error:
-            raise file.error(row.line, error) from None
+    def texts_of(rows: list[Row]) -> Iterator[str]:
+        for row in rows:
+            try:
+                yield finder.pick(row.cells)[column.name]
+            except ValueError as error:
+                if not is_blank(row.cells):
+                    raise file.error(row.line, error) from None
+                yield ""
 
-    def answered() -> Iterator[list[tuple[Row, Any]]]:
+    def read() -> Iterator[tuple[list[Row], list[str]]]:
         for rows in table.blocks:
-            if not as_table and len(table.header or ()) > 1:
-                rows = [row for row in rows if not is_blank(row.cells)]  # spacing, not records
-            if rows:
-                yield list(zip(rows, model.predict(list(map(text_of, rows)), options), strict=True))
+            if rows := [r for r in rows if not is_blank(r.cells)] if skips_blanks else rows:
+                yield rows, list(texts_of(rows))
 
-    if as_table:
-        results = ([(row.cells, task.to_json(a)) for row, a in block] for block in answered())
-        writers.write_table(output, table, results, model.config.task, raw)
-    elif as_json:
-        objects = ((task.to_json(answer) for _, answer in block) for block in answered())
-        writers.write_text(output, map(writers.json_lines, objects))
-    else:
-        lines = ([task.to_text(answer) + row.end for row, answer in block] for block in answered())
-        writers.write_text(output, map("".join, lines))
+    def answer(block: tuple[list[Row], list[str]]) -> Answered:
+        answered = list(zip(*block, model.predict(block[1], options), strict=True))
+        progress.add(len(answered))
+        return answered
 
+    def as_cells(block: Answered) -> list[tuple[Row, Cells]]:
+        cells = []
+        for row, text, answer in block:
+            results = task.results(answer)
+            if isinstance(source, DataFile) and not text.strip():
+                cells.append((row, dict.fromkeys(task.to_json(results[0]) if results else ())))
+            else:
+                cells += [(row, task.to_json(each)) for each in results]
+        return cells
 
-def _is_same_file(file: DataFile, output: str) -> bool:
-    paths = Path(file.path).expanduser(), Path(output).expanduser()
-    return all(path.is_file() for path in paths) and paths[0].samefile(paths[1])
+    def as_lines(block: Answered) -> str:
+        results = [(row, each) for row, _, answer in block for each in task.results(answer)]
+        if to.as_json:
+            return json_lines(task.to_json(each) for _, each in results)
+        return "".join([row.restored(task.to_text(each)) for row, each in results])
+
+    is_watched = to.path == STANDARD_STREAM and sys.stdout.isatty()
+    with closing(Counter(quiet=is_watched)) as progress:
+        # A pipe may be waiting for its answer, so only a file is read ahead.
+        answered = overlapped(answer, read()) if file.is_at(file.path) else map(answer, read())
+        if as_table:
+            write_table(Output(to.path, table, map(as_cells, answered), model.config.task, to.raw))
+        else:
+            write_text(to.path, map(as_lines, answered))

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
-_EXTRAS = {"train": ["torch", "onnxscript", "matplotlib"]}
+_EXTRAS = {
+    "train": ["torch", "onnxscript", "matplotlib", "nltk"],
+    "tables": ["openpyxl", "pyarrow"],
+}
 
 
 class ZooError(Exception):

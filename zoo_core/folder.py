@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -17,6 +18,7 @@ CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
 CARD_FILE = "README.md"
 GRAPH_SUFFIX = ".onnx"
+_VITAL_SUFFIXES = (".json", ".safetensors", GRAPH_SUFFIX)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class ModelConfig:
     fingerprint: str = ""
     #: The files that belong to the model, as against those that a user put beside them.
     files: list[str] = field(default_factory=list)
+    #: Of the settings and of each file that the answers depend on, to notice edits and damage.
+    checksums: Mapping[str, int] = field(default_factory=dict)
     card: Card = field(default_factory=Card)
 
     @classmethod
@@ -51,6 +55,27 @@ class ModelConfig:
         for name, text in {CARD_FILE: self.markdown(), CONFIG_FILE: config + "\n"}.items():
             with replacing(folder / name) as draft:
                 draft.write_text(text, "utf-8")
+
+    def sealed(self, folder: Path) -> Self:
+        """This config, listing the files in `folder` as the model's own."""
+        files = sorted({CONFIG_FILE, CARD_FILE, *(path.name for path in folder.iterdir())})
+        vital = [name for name in files if name.endswith(_VITAL_SUFFIXES)]
+        return replace(self, files=files, checksums={n: self._checksum(folder, n) for n in vital})
+
+    def check_whole(self, folder: Path) -> None:
+        for name, checksum in self.checksums.items():
+            is_spare = name.endswith(GRAPH_SUFFIX) and not (folder / name).exists()
+            if not is_spare and self._checksum(folder, Path(name).name) != checksum:
+                what = f"the settings in {name} were" if name == CONFIG_FILE else f"{name} was"
+                raise ValueError(f"{what} changed after the model was saved")
+
+    def _checksum(self, folder: Path, name: str) -> int:
+        if name == CONFIG_FILE:
+            shape = [self.task, self.architecture, self.settings]
+            return zlib.crc32(json.dumps(shape, sort_keys=True).encode())
+        content = (folder / name).read_bytes()
+        # Git on Windows changes a text file's line ends.
+        return zlib.crc32(content.replace(b"\r", b"") if name.endswith(".json") else content)
 
     def markdown(self) -> str:
         title = f"A {self.task} model ({self.architecture})"

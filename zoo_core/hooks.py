@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pluggy import HookimplMarker, HookspecMarker
 
@@ -19,4 +20,10 @@ def zoo_tasks() -> Mapping[str, str]:
 @hookspec
 def zoo_models() -> Mapping[str, Path]:
     """Model names, each with its folder."""
+    return {}
+
+
+@hookspec
+def zoo_formats() -> Mapping[str, Mapping[str, Any]]:
+    """File formats, each with the fields of `zoo_core.files.formats.Format`."""
     return {}

@@ -19,6 +19,7 @@ BATCH_TEXTS = 1 << 15
 #: A batch is answered in pieces of about this size, several at a time.
 PIECE_CHARACTERS = 1 << 17
 SLOW_SOURCE_SECONDS = 0.02
+_NO_TEXT: Any = object()
 
 
 class Pipeline:
@@ -29,6 +30,7 @@ class Pipeline:
         self.folder = folder.absolute()
         task_class = registry.task_class(self.config.task)
         with reading(folder):
+            self.config.check_whole(folder)
             task_settings = settings.build(task_class.Settings, self.config.settings)
             self.task = task_class.load(folder, task_settings)
             self.runner = runtime.open_runner(self.folder, self.config, self.task, device)
@@ -36,8 +38,12 @@ class Pipeline:
     def __repr__(self) -> str:
         return f"<{self.config.task} model at {self.folder}>"
 
-    def __call__(self, inputs: str | Iterable[str], /, **options: Any) -> Any:
+    def __call__(self, inputs: str | Iterable[str] = _NO_TEXT, /, **options: Any) -> Any:
         """One answer for a string; a list of answers for any sequence of strings."""
+        if inputs is _NO_TEXT:
+            if (text := self.task.default_text(self.options(options))) is None:
+                raise ZooError(f"A {self.config.task} model needs a text, or a sequence of them.")
+            inputs = text
         if isinstance(inputs, str):
             return self.predict([inputs], self.options(options))[0]
         return list(self.stream(inputs, **options))

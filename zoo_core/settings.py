@@ -5,6 +5,7 @@ flags, keywords, `--set` and `config.json` are parsed and checked alike.
 """
 
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
@@ -27,9 +28,16 @@ def setting(
     *,
     minimum: float = -math.inf,
     maximum: float = math.inf,
+    commas: bool = True,
+    is_path: bool = False,
 ) -> T:
-    """A dataclass field of type bool, int, float, str or Literal; a tuple of one; or optional."""
-    return field(default=default, metadata={"help": help, "minimum": minimum, "maximum": maximum})
+    """A dataclass field of type bool, int, float, str or Literal; a tuple of one; or optional.
+
+    `commas` lets one string give several of a tuple's values. `is_path` marks text that names a
+    file, which a server must not take from a request.
+    """
+    limits = {"minimum": minimum, "maximum": maximum, "commas": commas, "is_path": is_path}
+    return field(default=default, metadata={"help": help, **limits})
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,8 @@ class Setting:
     help: str = ""
     minimum: float = -math.inf
     maximum: float = math.inf
+    commas: bool = True
+    is_path: bool = False
 
     def check(self, value: Any) -> Any:
         """`value` as the declared type. Strings are parsed, with commas between several values."""
@@ -58,10 +68,12 @@ class Setting:
         if not self.many:
             return self._check_one(value)
         values = value if isinstance(value, list | tuple) else [value]
-        parts = [part for each in values for part in _comma_separated(each)]
-        return tuple(map(self._check_one, parts))
+        if self.commas:
+            values = [part for each in values for part in _comma_separated(each)]
+        return tuple(map(self._check_one, values))
 
     def _check_one(self, given: Any) -> Any:
+        given = os.fspath(given) if self.is_path and isinstance(given, os.PathLike) else given
         value = self._parse(given) if isinstance(given, str) else given
         is_bool = isinstance(value, bool)
         if not isinstance(value, _ACCEPTED[self.kind]) or is_bool != (self.kind is bool):

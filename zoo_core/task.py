@@ -1,7 +1,7 @@
 """The Task interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -48,7 +48,8 @@ class Task(ABC, Generic[Record, Answer]):
     limits: ClassVar[str] = ""
     #: A dataclass of preprocessing settings, fixed at training.
     Settings: ClassVar[type[Any]] = NoSettings
-    #: A dataclass of the options that each call may set.
+    #: A dataclass of the options that each call may set. One named `history`, for the earlier
+    #: turns, makes `zoo run` hold a conversation on a terminal.
     Options: ClassVar[type[Any]] = NoSettings
 
     tokenizer: Tokenizer
@@ -67,12 +68,17 @@ class Task(ABC, Generic[Record, Answer]):
         """A record from one row's `columns`. A ValueError is reported with the file and line."""
 
     @classmethod
-    def stratum(cls, record: Record) -> Hashable:
+    def select(cls, records: list[Record], settings: Any) -> list[Record]:
+        """The records to learn from, where settings call for a filter or a rewrite."""
+        return records
+
+    @classmethod
+    def stratum(cls, record: Record, settings: Any) -> Hashable:
         """Validation takes the same share of each stratum, and never the whole of one."""
         return None
 
     @classmethod
-    def suggest(cls, records: Sequence[Record], fine_tuning: bool) -> Mapping[str, Any]:
+    def suggest(cls, records: Sequence[Record], arch: str, fine_tuning: bool) -> Mapping[str, Any]:
         """Settings that suit this data. An architecture's presets and the user's own both win."""
         return {}
 
@@ -84,6 +90,9 @@ class Task(ABC, Generic[Record, Answer]):
     def adapt(self, records: Sequence[Record]) -> Self:
         """This task, made ready for fine-tuning on `records`."""
         return self
+
+    def add_words(self, words: Iterable[str]) -> None:
+        """Take in words that `--vectors` has and the data lacks, if there is room and use for them."""
 
     def sizes(self) -> Mapping[str, int]:
         """The network's sizes that follow from the data."""
@@ -118,6 +127,14 @@ class Task(ABC, Generic[Record, Answer]):
 
     # Running
 
+    def default_text(self, options: Any) -> str | None:
+        """What to answer when no text is given, for a task that needs none."""
+        return None
+
+    def text_format(self, options: Any) -> str:
+        """The format in which `zoo run` reads a pipe, or a file whose suffix names none."""
+        return "text"
+
     @abstractmethod
     def predict(self, runner: Runner, texts: Sequence[str], options: Any) -> list[Answer]:
         """An answer for each text, the same whatever else is in the batch."""
@@ -126,12 +143,16 @@ class Task(ABC, Generic[Record, Answer]):
     def evaluate(self, runner: Runner, records: Sequence[Record]) -> dict[str, Any]:
         """Metrics by name, with rates as fractions of 1."""
 
+    def results(self, answer: Answer) -> Sequence[Any]:
+        """The parts of an answer that each get a line or a row of output."""
+        return [answer]
+
     def to_json(self, answer: Any) -> dict[str, Any]:
-        """An answer as JSON keys. The default suits a string or a dataclass."""
+        """A result as JSON keys. The default suits a string or a dataclass."""
         return {"text": answer} if isinstance(answer, str) else asdict(answer)
 
     def to_text(self, answer: Any) -> str:
-        """An answer as a line of plain output."""
+        """A result as a line of plain output."""
         return str(answer)
 
 

@@ -22,6 +22,7 @@ def reading_options(command: Command) -> Command:
     """The flags that `data_file` takes."""
     for option in (
         click.option("--encoding", default="utf-8", help="The input's encoding, if not UTF-8."),
+        click.option("--sheet", metavar="NAME", help="The workbook's sheet, if several would do."),
         click.option("--format", metavar="NAME", help="The input's format, if not its suffix's."),
         click.option(
             "--column",
@@ -35,7 +36,7 @@ def reading_options(command: Command) -> Command:
 
 
 def data_file(
-    path: str, task: "type[AnyTask]", column: Iterable[str], format: str | None, encoding: str
+    path: str, task: "type[AnyTask]", column: Iterable[str], **details: Any
 ) -> "DataFile":
     from zoo_core.files import DataFile
 
@@ -44,7 +45,7 @@ def data_file(
     for choice in column:
         role, equals, name = choice.partition("=")
         chosen.update({role: name} if equals and role in names else {names[0]: choice})
-    return DataFile(path, format, encoding, chosen)
+    return DataFile(path, columns=chosen, **details)
 
 
 def task_flag(option: "Setting") -> click.Option:
@@ -54,10 +55,11 @@ def task_flag(option: "Setting") -> click.Option:
     if option.kind is bool:
         flags = f"{flag}/--no-{name}" if option.default else flag
         return click.Option([flags, option.name], is_flag=True, default=None, help=option.help)
+    text = "FILE" if option.is_path else "TEXT"
     shown = "" if option.default in (None, ()) else f"  [default: {option.default}]"
     return click.Option(
         [flag, option.name],
         multiple=option.many,
-        metavar="|".join(option.choices) or {int: "N", float: "X"}.get(option.kind, "TEXT"),
+        metavar="|".join(option.choices) or {int: "N", float: "X"}.get(option.kind, text),
         help=option.help + shown,
     )

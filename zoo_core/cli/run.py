@@ -51,6 +51,7 @@ def run(
     column: tuple[str, ...],
     format: str | None,
     encoding: str,
+    sheet: str | None,
     **flags: Any,
 ) -> None:
     """Run MODEL on each TEXT, on a file, or on standard input.
@@ -58,7 +59,7 @@ def run(
     `zoo run MODEL --help` adds the options of that model's task.
     """
     from zoo_core import pipeline
-    from zoo_core.bulk import answer_file
+    from zoo_core.bulk import Destination, answer_file
 
     if texts and source:
         raise click.UsageError("Give either TEXT or -i FILE, not both.")
@@ -66,7 +67,15 @@ def run(
         output = "-"
     loaded = pipeline.load(model, device)
     options = loaded.options({name: v for name, v in flags.items() if v not in (None, ())})
+    if not texts and not source and (text := loaded.task.default_text(options)) is not None:
+        texts = (text,)
     if not texts and not source and sys.stdin.isatty():
+        if hasattr(options, "history") and output == "-":
+            from zoo_core.cli.conversation import converse
+
+            converse(loaded, options, as_json)
+            return
         say("Type a text on each line. Ctrl-D ends.")
-    file = data_file(source or "-", type(loaded.task), column, format, encoding)
-    answer_file(loaded, options, texts or file, output, as_json, raw)
+    reading = {"format": format, "encoding": encoding, "sheet": sheet}
+    file = data_file(source or "-", type(loaded.task), column, **reading)
+    answer_file(loaded, options, texts or file, Destination(output, as_json, raw))

@@ -41,6 +41,7 @@ def train(
     column: tuple[str, ...],
     format: str | None,
     encoding: str,
+    sheet: str | None,
     **shortcuts: str | None,
 ) -> None:
     """Train a model for TASK on one or more DATA files."""
@@ -59,13 +60,14 @@ def train(
             raise click.UsageError(f"--set takes KEY=VALUE, not {pair!r}.")
         settings[key.strip().replace("-", "_")] = value.strip()
     settings |= {name: value for name, value in shortcuts.items() if value is not None}
+    reading = {"format": format, "encoding": encoding, "sheet": sheet}
     training.train(
         task,
-        [data_file(path, task_class, column, format, encoding) for path in data],
+        [data_file(path, task_class, column, **reading) for path in data],
         out,
         arch=arch,
         base=base,
-        valid=data_file(valid, task_class, column, format, encoding) if valid else None,
+        valid=data_file(valid, task_class, column, **reading) if valid else None,
         vectors=vectors,
         settings=settings,
         device=device,

@@ -1,6 +1,7 @@
 """Finds the columns that a task needs among those that a file has."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,8 @@ class Column:
     required: bool = True
     #: Whether a cell may be a list or an object. Otherwise it arrives as a string.
     structured: bool = False
+    #: Another column that, if present, makes this one optional.
+    unless: str | None = None
 
 
 TEXT = Column(
@@ -48,11 +51,13 @@ class ColumnFinder:
     def find(self, header: Mapping[str, str]) -> list[tuple[Column, str]]:
         """Each column that is present, with its key. `header` maps keys to the file's names."""
         found = []
+        candidates = {c.name: self._candidates(c, list(header.values())) for c in self.columns}
         for column in self.columns:
-            names = self._candidates(column, list(header.values()))
+            names = candidates[column.name]
+            required = column.required and not candidates.get(column.unless or "")
             if len(names) == 1:
                 found.append((column, next(key for key in header if header[key] == names[0])))
-            elif names or column.required or column.name in self._chosen:
+            elif names or required or column.name in self._chosen:
                 raise ValueError(self._advice(column, names, header))
         return found
 
@@ -91,7 +96,7 @@ def _matching(names: list[str], wanted: Iterable[str]) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name[:200].casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFC", name[:200]).casefold()))
 
 
 def _as_text(key: str, cell: Any) -> str:
@@ -99,4 +104,8 @@ def _as_text(key: str, cell: Any) -> str:
         return cell
     if isinstance(cell, list | dict):
         raise ValueError(f"{key!r} must be text, not a list or an object.")
-    return "" if cell is None else json.dumps(cell) if isinstance(cell, bool) else str(cell)
+    if cell is None or cell != cell:  # pandas writes a missing value as NaN
+        return ""
+    if isinstance(cell, bytes):
+        return cell.decode()
+    return json.dumps(cell) if isinstance(cell, bool) else str(cell)

@@ -5,18 +5,22 @@ import io
 import lzma
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO, TypeVar
 
 import webencodings
 
 from zoo_core.errors import ZooError
-from zoo_core.files.table import STANDARD_STREAM, DataFile, suffixes
+from zoo_core.files.table import BLOCK_ROWS, STANDARD_STREAM, DataFile, suffixes
+
+T = TypeVar("T")
 
 CHUNK_BYTES = 1 << 20
+MOST_COPIED_BYTES = 1 << 29
 MOST_RECORD_CHARACTERS = 32_000_000
 TOO_LONG = f"a record may hold at most {MOST_RECORD_CHARACTERS:,} characters. Split it up."
 
@@ -38,7 +42,7 @@ def read_lines(file: DataFile) -> Iterator[list[str]]:
                 lines = _split("".join([*unfinished, text[:cut]]))
                 number += len(lines)
                 unfinished, waiting = [], 0
-                yield lines
+                yield from (lines[at : at + BLOCK_ROWS] for at in range(0, len(lines), BLOCK_ROWS))
             unfinished.append(text[cut:])
             waiting += len(text) - cut
             if waiting > MOST_RECORD_CHARACTERS:
@@ -53,6 +57,50 @@ def read_lines(file: DataFile) -> Iterator[list[str]]:
         raise ZooError(f"{file} is not {file.encoding} ({error}).") from error
     if lines := _split("".join(unfinished)):
         yield lines
+
+
+def by_line(file: DataFile, row: Callable[[int, str], T | None]) -> Iterator[list[T]]:
+    """Blocks of what `row` makes of each line and its number."""
+    first = 1
+    for lines in read_lines(file):
+        yield [each for each in map(row, range(first, first + len(lines)), lines) if each]
+        first += len(lines)
+
+
+def read_whole(file: DataFile, cure: str = "Split it up.") -> str:
+    parts, characters = [], 0
+    for text in map("".join, read_lines(file)):
+        parts.append(text)
+        if (characters := characters + len(text)) > MOST_RECORD_CHARACTERS:
+            raise ZooError(f"{file} may hold at most {MOST_RECORD_CHARACTERS:,} characters. {cure}")
+    return "".join(parts)
+
+
+def seekable(file: DataFile) -> BinaryIO:
+    """For a format with its index at the end. Anything but a plain file is copied to disk first."""
+    with unreadable(file, "this kind of file"):
+        if file.is_at(file.path) and not suffixes(file.path)[1]:
+            return Path(file.path).expanduser().open("rb")
+        copy = TemporaryFile()  # noqa: SIM115 (the reader keeps it open)
+        with _opened(file) as stream:
+            while chunk := stream.read(CHUNK_BYTES):
+                if copy.write(chunk) and copy.tell() > MOST_COPIED_BYTES:
+                    raise ZooError(f"{file} is too large to unpack on the way. Save it plainly.")
+        return copy
+
+
+@contextmanager
+def unreadable(file: DataFile, kind: str) -> Iterator[None]:
+    """Report whatever a library makes of a cut or mislabelled file as one clear message."""
+    try:
+        yield
+    except ZooError:
+        raise
+    except Exception as error:
+        if cause := getattr(error, "strerror", None):
+            raise ZooError(f"Cannot read {file}: {cause}.") from error
+        cause = " ".join(str(error).split())[:200]
+        raise ZooError(f"{file} is damaged, or is not {kind} ({cause}).") from error
 
 
 def is_plain_utf8(file: DataFile) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from zoo_core.errors import ZooError
 from zoo_core.files.columns import Column, ColumnFinder
-from zoo_core.files.readers import read_table
+from zoo_core.files.formats import read_table
 from zoo_core.files.table import DataFile
 
 Record = TypeVar("Record")
@@ -29,14 +29,15 @@ def read_records(
     for file in data_files(data):
         finder = ColumnFinder(columns, file.columns)
         before = len(records)
-        for block in read_table(file, finder).blocks:
-            for line, cells, _ in block:
+        table = read_table(file, finder)
+        for block in table.blocks:
+            for line, cells, *_ in block:
                 if is_blank(cells):
                     continue
                 try:
                     records.append(record(finder.pick(cells)))
                 except ValueError as error:
-                    raise file.error(line, error) from None
+                    raise (table.file or file).error(line, error) from None
         if len(records) == before:
             raise ZooError(f"{file} holds no records.")
     return records

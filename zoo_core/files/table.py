@@ -1,17 +1,19 @@
 """What every format is read into, and the description of a file to read."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from zoo_core.errors import ZooError
 
 STANDARD_STREAM = "-"
-TABLE_SUFFIXES = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 #: The standard library's module for each kind of compressed file.
 COMPRESSION = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+BLOCK_ROWS, BLOCK_CHARACTERS = 1 << 15, 1 << 20
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -24,19 +26,33 @@ class DataFile:
     encoding: str = "utf-8"
     #: The file's own name for any of the task's columns.
     columns: Mapping[str, str] = field(default_factory=dict)
+    #: Needed only where several of a workbook's sheets have those columns.
+    sheet: str | None = None
 
     def __str__(self) -> str:
         return "standard input" if self.path == STANDARD_STREAM else os.fspath(self.path)
 
-    def error(self, line: int, problem: object) -> ZooError:
-        return ZooError(f"{self}, line {line}: {problem}")
+    def error(self, line: int | str, problem: object) -> ZooError:
+        unit = "row" if self.format in ("xlsx", "parquet") else "line"
+        return ZooError(f"{self}, {line if isinstance(line, str) else f'{unit} {line}'}: {problem}")
+
+    def is_at(self, path: str | os.PathLike[str]) -> bool:
+        """Whether this is a regular file, and the one at `path`."""
+        paths = Path(self.path).expanduser(), Path(path).expanduser()
+        return all(each.is_file() for each in paths) and paths[0].samefile(paths[1])
 
 
 class Row(NamedTuple):
-    line: int
+    #: Its number, or its place in words where a format has no lines.
+    line: int | str
     cells: dict[str, Any]
     #: The line break that ended a row of plain text, which plain output repeats.
     end: str = "\n"
+    #: For a text that was picked out of a document: puts a result back in its place.
+    frame: Callable[[str], str] | None = None
+
+    def restored(self, result: str) -> str:
+        return self.frame(result) if self.frame else result + self.end
 
 
 @dataclass(frozen=True)
@@ -50,6 +66,22 @@ class Table:
     delimiter: str | None = None
     #: Whether a CSV copy needs a byte-order mark, without which Excel garbles UTF-8.
     for_excel: bool = False
+    #: Where the rows come from, with its format known.
+    file: DataFile | None = None
+
+
+def in_blocks(
+    rows: Iterable[T], cells: Callable[[Any], Iterable[Any]] = lambda row: row.cells.values()
+) -> Iterator[list[T]]:
+    """Rows in groups of bounded size, for a format that gives them one by one."""
+    block, characters = [], 0
+    for row in rows:
+        block.append(row)
+        characters += sum(len(each) if isinstance(each, str) else 8 for each in cells(row))
+        if len(block) >= BLOCK_ROWS or characters >= BLOCK_CHARACTERS:
+            yield block
+            block, characters = [], 0
+    yield block
 
 
 def suffixes(path: str | os.PathLike[str]) -> tuple[str, str | None]:

@@ -55,6 +55,9 @@ def _trace(model: Model, name: str, signature: Mapping[str, Input]) -> onnx.Mode
         argument: {i: torch.export.Dim.DYNAMIC for i, n in enumerate(shape) if isinstance(n, str)}
         for argument, (_, shape) in signature.items()
     }
+    # torch remembers how it ran the last LSTM, and would then fix the next one's length.
+    for recurrent in (torch.ops.aten.lstm.input, torch.ops.aten.gru.input):
+        getattr(recurrent, "_dispatch_cache", {}).clear()
     with _quietly():
         program = torch.onnx.export(
             _Function(model, name).eval(),
@@ -86,7 +89,9 @@ def _detach_weights(graph: onnx.GraphProto, weights: Mapping[str, torch.Tensor])
     kept = [tensor for tensor in graph.initializer if tensor.name not in renamed]
     del graph.initializer[:]
     graph.initializer.extend(kept)
-    # Unused weights too: the runtime refuses to be handed one that the graph does not declare.
+    # The runtime refuses to be handed a weight that no node reads, so an idle node reads each.
+    for name in sorted(weights.keys() - {name for node in graph.node for name in node.input}):
+        graph.node.append(onnx.helper.make_node("Shape", [name], [f"{name}.unused"]))
     for name, weight in weights.items():
         placeholder = graph.initializer.add(
             name=name,

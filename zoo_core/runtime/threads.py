@@ -5,7 +5,7 @@ Each graph runs on one thread, so that one piece can be tokenized while another 
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -23,6 +23,18 @@ def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> lis
         return [work(piece) for piece in pieces]
     with ThreadPoolExecutor(min(_usable_cores(), MOST_THREADS), _WORKER) as pool:
         return list(pool.map(work, pieces))
+
+
+def overlapped(work: Callable[[Piece], Result], pieces: Iterator[Piece]) -> Iterator[Result]:
+    """Each result in order. While one is worked on, the last is used and the next piece is made."""
+    with ThreadPoolExecutor(1) as pool:
+        running = None
+        for piece in pieces:
+            finished, running = running, pool.submit(work, piece)
+            if finished:
+                yield finished.result()
+        if running:
+            yield running.result()
 
 
 def _usable_cores() -> int:

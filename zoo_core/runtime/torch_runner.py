@@ -1,9 +1,11 @@
 """The torch runtime: for GPUs, and for models with no exported graph."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
 import torch
+from torch.nn.modules.module import register_module_parameter_registration_hook
 
 from zoo_core import settings
 from zoo_core.errors import ZooError
@@ -12,6 +14,8 @@ from zoo_core.folder import WEIGHTS_FILE, ModelConfig
 from zoo_core.model import Model
 from zoo_core.task import AnyTask
 from zoo_core.weights import read_weights
+
+MOST_PARAMETERS = 250_000_000
 
 
 class TorchRunner:
@@ -42,7 +46,25 @@ class TorchRunner:
 
 def build_model(config: ModelConfig, task: AnyTask) -> Model:
     model_class = task.architecture(config.architecture).model_class()
-    return model_class(settings.build(model_class.Config, config.settings), **task.sizes())
+    arguments = settings.build(model_class.Config, config.settings), task.sizes()
+    # Each size has a limit of its own, but it is their product that fills the memory.
+    hook = register_module_parameter_registration_hook(_within(MOST_PARAMETERS))
+    try:
+        return model_class(arguments[0], **arguments[1])
+    finally:
+        hook.remove()
+
+
+def _within(budget: int) -> Callable[[object, str, torch.Tensor | None], None]:
+    """Sees each weight after it is reserved and before it is filled, which is what takes memory."""
+    sizes: list[int] = []
+
+    def count(module: object, name: str, weight: torch.Tensor | None) -> None:
+        sizes.append(0 if weight is None else weight.numel())
+        if sum(sizes) > budget:
+            raise ZooError(f"These settings make over {budget:,} parameters. Choose smaller sizes.")
+
+    return count
 
 
 def choose_device(name: str) -> torch.device:

@@ -61,7 +61,8 @@ def list_settings(task: str, arch: str | None) -> list[list[str]]:
     """The name, default and meaning of each setting of an architecture."""
     require_extra("train", "Training")
     request = Request.checked(task, [], None, arch)
-    defaults = dict.fromkeys(request.task_class.suggest([], fine_tuning=False), "to suit the data")
+    suggested = request.task_class.suggest([], request.arch, fine_tuning=False)
+    defaults = dict.fromkeys(suggested, "to suit the data")
     defaults |= request.architecture.settings
     return [
         [name, str(defaults.get(name, each.default)), each.help]

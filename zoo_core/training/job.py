@@ -19,7 +19,7 @@ from zoo_core.task import AnyTask
 from zoo_core.training.request import Request
 from zoo_core.training.schedule import INCIDENTAL, Schedule
 from zoo_core.training.start import starting_model
-from zoo_core.training.vectors import vectors_for
+from zoo_core.training.vectors import vectors_for, words_of
 
 
 @dataclass(frozen=True)
@@ -42,26 +42,33 @@ class Job:
         task_class, base = request.task_class, request.base
         records = read_records(request.data, task_class.columns, task_class.record)
         for_task, for_network, schedule = request.resolve(records)
+        records, notes = _selected(task_class, records, for_task)
         if request.valid:
             held_out = read_records(request.valid, task_class.columns, task_class.record)
+            held_out = task_class.select(held_out, for_task)
         else:
-            records, held_out = split(records, schedule, task_class.stratum)
+            records, held_out = split(records, schedule, lambda r: task_class.stratum(r, for_task))
         task = base.task.adapt(records) if base else task_class.fit(records, for_task)
+        if request.vectors:
+            own_tokens = len(task.tokenizer.tokens)
+            task.add_words(words_of(request.vectors))
         training = task.examples(records, training=True)
         validation = task.examples(held_out, training=False) if held_out else None
         if not training:
             raise ZooError("None of the records gives an example to learn from.")
 
         settings = asdict(for_task) | asdict(for_network)
-        vectors, notes = None, []
+        vectors = None
         if request.vectors:
             vectors = vectors_for(task.tokenizer.tokens, request.vectors)
             settings |= {"embedding": vectors.shape[1]} if "embedding" in settings else {}
-            notes.append(f"{1 - vectors.any(1).mean():.1%} of the vocabulary has no vector.")
+            notes.append(
+                f"{1 - vectors[:own_tokens].any(1).mean():.1%} of the data's words have no vector."
+            )
         shaping = {k: v for k, v in asdict(schedule).items() if k not in INCIDENTAL}
         config = ModelConfig(request.task_name, request.arch, settings, shaping)
         torch.manual_seed(hash((schedule.seed,)))
-        model = starting_model(config, task, base, vectors)
+        model = starting_model(config, task, base, vectors, schedule.freeze_vectors)
 
         identity = {"architecture": request.arch, **settings, **shaping}
         identity["data"] = _digest(training, validation, vectors)
@@ -81,11 +88,24 @@ class Job:
         )
 
 
+def _selected(
+    task_class: type[AnyTask], records: list[Any], settings: Any
+) -> tuple[list[Any], list[str]]:
+    kept = task_class.select(records, settings)
+    note = f"The settings keep {len(kept):,} of the {len(records):,} records."
+    if not kept:
+        raise ZooError(f"{note} --settings lists them.")
+    return kept, [note] * (len(kept) < len(records))
+
+
 def split(
     records: list[Any], schedule: Schedule, stratum: Callable[[Any], Hashable]
 ) -> tuple[list[Any], list[Any]]:
     """Hold out by a hash of each record, so that its duplicates never end up on both sides."""
     share = min(schedule.valid_share, schedule.valid_most / len(records))
+    if schedule.valid_last:
+        cut = len(records) - int(len(records) * share)
+        return records[:cut], records[cut:]
     ranks = [hashlib.sha256(f"{schedule.seed}{each!r}".encode()).digest() for each in records]
     strata = defaultdict(list)
     for record, rank in zip(records, ranks, strict=True):

@@ -75,7 +75,7 @@ class Request:
 
     def resolve(self, records: list[Any]) -> tuple[Any, Any, Schedule]:
         """The task's, the network's and the trainer's settings."""
-        suggested = self.task_class.suggest(records, fine_tuning=self.base is not None)
+        suggested = self.task_class.suggest(records, self.arch, fine_tuning=self.base is not None)
         values = {**suggested, **self.chosen()}
         for_task, for_network, _ = self.setting_groups()
         return (

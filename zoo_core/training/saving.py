@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from zoo_core.card import Card
-from zoo_core.folder import CARD_FILE, CONFIG_FILE, WEIGHTS_FILE
+from zoo_core.folder import WEIGHTS_FILE
 from zoo_core.runtime.export import export_graphs
 from zoo_core.runtime.torch_runner import TorchRunner
 from zoo_core.training.destination import Destination
@@ -28,8 +28,7 @@ def save_model(request: Request, job: Job, loop: Loop, to: Destination) -> Card:
         job.task.save(folder)
         card = _card(request, job, runner, to.folder)
         export_graphs(runner.model.to(torch.device("cpu")), folder)
-        files = sorted([CONFIG_FILE, CARD_FILE, *(path.name for path in folder.iterdir())])
-        replace(job.config, card=card, files=files).write(folder)
+        replace(job.config, card=card).sealed(folder).write(folder)
     return card
 
 

@@ -13,7 +13,7 @@ from zoo_core.weights import read_weights
 
 
 def starting_model(
-    config: ModelConfig, task: AnyTask, base: Pipeline | None, vectors: Array | None
+    config: ModelConfig, task: AnyTask, base: Pipeline | None, vectors: Array | None, freeze: bool
 ) -> Model:
     model = build_model(config, task)
     shapes = _shapes(model)
@@ -24,7 +24,7 @@ def starting_model(
     fitting = {k: torch.from_numpy(v) for k, v in weights.items() if v.shape == shapes.get(k)}
     model.load_state_dict(fitting, strict=False)
     if vectors is not None:
-        _set_vectors(model, torch.from_numpy(vectors))
+        _set_vectors(model, torch.from_numpy(vectors), freeze)
     return model
 
 
@@ -32,10 +32,11 @@ def _shapes(model: Model) -> dict[str, torch.Size]:
     return {name: each.shape for name, each in model.state_dict().items()}
 
 
-def _set_vectors(model: Model, vectors: torch.Tensor) -> None:
+def _set_vectors(model: Model, vectors: torch.Tensor, freeze: bool) -> None:
     for module in model.modules():
         if isinstance(module, torch.nn.Embedding) and module.weight.shape == vectors.shape:
-            known = vectors.any(1)
+            known = vectors.any(1) | freeze  # a random vector that cannot learn is worse than zeros
+            module.weight.requires_grad = not freeze
             module.weight.data[known] = vectors[known]
             return
     raise ZooError("This architecture has no word embedding for --vectors to fill.")

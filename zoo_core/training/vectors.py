@@ -1,7 +1,7 @@
 """Pretrained word vectors, as the first weights of a network's embedding."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -23,10 +23,7 @@ def vectors_for(tokens: Sequence[str], source: Vectors) -> Array:
     wanted = set(tokens)
     found: dict[str, Array] = {}
     width = 0
-    for number, line in enumerate(chain.from_iterable(read_lines(file)), 1):
-        word, _, numbers = line.strip("\r\n ").partition(" ")
-        if not word or (number == 1 and word.isdecimal() and numbers.isdecimal()):
-            continue  # word2vec and fastText begin with the count and the width
+    for number, word, numbers in _entries(file):
         width = width or len(numbers.split())
         # A cased file lists its commonest form first, which stands in until the exact one comes.
         if word not in wanted and (word := word.lower()) in found:
@@ -36,6 +33,20 @@ def vectors_for(tokens: Sequence[str], source: Vectors) -> Array:
     if not found:
         raise ZooError(f"{file} has a vector for none of the words. Is it in GloVe's text format?")
     return np.stack([found.get(token, np.zeros(width, np.float32)) for token in tokens])
+
+
+def words_of(source: Vectors) -> Iterator[str]:
+    """In the file's order, which is the commonest first."""
+    if not callable(source):
+        yield from (word for _, word, _ in _entries(DataFile(source)))
+
+
+def _entries(file: DataFile) -> Iterator[tuple[int, str, str]]:
+    for number, line in enumerate(chain.from_iterable(read_lines(file)), 1):
+        word, _, numbers = line.strip("\r\n ").partition(" ")
+        # word2vec and fastText begin with the count and the width.
+        if word and not (number == 1 and word.isdecimal() and numbers.isdecimal()):
+            yield number, word, numbers
 
 
 def _parse(file: DataFile, line: int, text: str, width: int) -> Array | None:

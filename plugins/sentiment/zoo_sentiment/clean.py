@@ -12,6 +12,7 @@ _TAG = re.compile(r"</?(?:br|p|div|span|[biua]|em|strong|ul|ol|li)(?:\s[^<>]{0,3
 _LINK = re.compile(r"https?://\S+")
 _HANDLE = re.compile(r"@(?<!\w@)\w+")
 _TREEBANK_TOKEN = re.compile(r"n't\b|'(?:s|re|ve|ll|d|m)\b|(?:(?!n't\b)\w)+|\S")
+_CAPITALS = re.compile(r"(?<![^ (\"])([A-Z]{2,})\b|(?<= )[A-Z]")
 _RESPELLINGS = {" n't": "n't", "-lrb-": "(", "-rrb-": ")", "``": '"', "''": '"', "`": "'"}
 _PLAIN_MARKS = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "“": '"', "”": '"', "\ufe0f": ""}
 
@@ -34,6 +35,12 @@ def clean(text: str) -> str:
     for spelling, usual in _RESPELLINGS.items():
         text = text.replace(spelling, usual)
     return text
+
+
+def with_shape_marks(text: str) -> str:
+    """Signs for what folding case and bagging lose: `What is TMJ` is not `what is love`."""
+    marked = _CAPITALS.sub(lambda found: ("~ " if found[1] else "| ") + found[0], text)
+    return f"^ {marked} $" if text.strip() else ""
 
 
 def with_marks_apart(text: str) -> str:

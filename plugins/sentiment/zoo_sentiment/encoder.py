@@ -10,10 +10,10 @@ import numpy as np
 from zoo_core import Examples, Ragged, setting
 from zoo_core.examples import Array
 from zoo_core.text import Subwords, WordTokenizer
+from zoo_core.text.grams import GramKinds, choose_grams, gram_ids
 from zoo_core.weights import read_arrays, write_arrays
 from zoo_sentiment import SHIPPED_MODEL
-from zoo_sentiment.clean import clean, pieces, with_marks_apart
-from zoo_sentiment.grams import GramKinds, choose_grams, gram_ids
+from zoo_sentiment.clean import clean, pieces, with_marks_apart, with_shape_marks
 
 GRAMS_FILE = "grams.safetensors"
 CHUNK_CHARACTERS = 1 << 20
@@ -28,6 +28,7 @@ class Settings:
     )
     vocabulary: int = setting(32_000, "The most tokens.", minimum=3, maximum=1_000_000)
     pretrained: bool = setting(True, "Start from the shipped model's embedding.")
+    shape_marks: bool = setting(False, "Add tokens for a text's start, its end and its capitals.")
     last_tokens: int | None = setting(None, "Read only this many, from the end.", minimum=1)
     grams: int = setting(500_000, "The most n-grams to add.", minimum=0, maximum=20_000_000)
     token_grams: int = setting(3, "The most tokens in an n-gram.", minimum=0, maximum=8)
@@ -41,7 +42,8 @@ class Settings:
     smoothing: float = setting(0.05, "Label smoothing.", minimum=0, maximum=0.9)
 
     def prepare(self, text: str) -> str:
-        return with_marks_apart(clean(text)) if self.tokens == "treebank" else clean(text)
+        text = clean(with_shape_marks(text) if self.shape_marks else text)
+        return with_marks_apart(text) if self.tokens == "treebank" else text
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,8 @@ class Encoder:
         tokenizer: Subwords | WordTokenizer
         cleaned = map(settings.prepare, texts)
         if settings.tokens != "subwords":
-            tokenizer = WordTokenizer(settings.vocabulary, oov_token="<unk>")
-            if settings.tokens == "treebank":
-                tokenizer.filters = ""
-            tokenizer.fit_on_texts(cleaned)
-            tokenizer.num_words = min(settings.vocabulary, len(tokenizer.word_index) + 1)
-            tokenizer.trim()
+            options = {"filters": ""} if settings.tokens == "treebank" else {}
+            tokenizer = WordTokenizer.commonest(cleaned, settings.vocabulary, (), **options)
         else:
             start = Subwords.load(SHIPPED_MODEL) if settings.pretrained else Subwords()
             tokenizer = start.extended(cleaned, settings.vocabulary, RAREST_NEW_TOKEN)
@@ -108,7 +106,7 @@ class Encoder:
         if not (most := self.settings.last_tokens):
             return ids
         to_end = np.repeat(ids.starts + ids.lengths, ids.lengths) - np.arange(len(ids.values))
-        return Ragged(ids.values[to_end <= most], np.minimum(ids.lengths, most))
+        return ids.where(to_end <= most)
 
     @property
     def _kinds(self) -> GramKinds:

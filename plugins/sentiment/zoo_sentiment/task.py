@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +14,7 @@ from zoo_core.examples import Array, length_batches
 from zoo_core.files import TEXT
 from zoo_core.folder import WEIGHTS_FILE
 from zoo_core.runtime.threads import in_parallel
-from zoo_core.text import Subwords
+from zoo_core.text import Subwords, WordTokenizer
 from zoo_core.weights import read_weights
 from zoo_sentiment import SHIPPED_MODEL, encoder, metrics, mixing, transfer
 from zoo_sentiment.architectures import ARCHITECTURES
@@ -70,11 +70,11 @@ class Sentiment(Task[Labelled, Verdict]):
         return Labelled.from_cells(cells)
 
     @classmethod
-    def stratum(cls, record: Labelled) -> str:
+    def stratum(cls, record: Labelled, settings: encoder.Settings) -> str:
         return record.label.casefold()
 
     @classmethod
-    def suggest(cls, records: Sequence[Labelled], fine_tuning: bool) -> dict[str, Any]:
+    def suggest(cls, records: Sequence[Labelled], arch: str, fine_tuning: bool) -> dict[str, Any]:
         smallness = 10_000 / (len(records) + 1)
         suggested = {
             "optimizer": "muon",
@@ -116,6 +116,10 @@ class Sentiment(Task[Labelled, Verdict]):
         certain = [each for each in records if not each.scores]
         places = np.array([labels.place(each.label) for each in certain])
         return cls(encoder.with_grams([each.text for each in certain], places), labels)
+
+    def add_words(self, words: Iterable[str]) -> None:
+        if isinstance(self.tokenizer, WordTokenizer):
+            self.tokenizer.add_words(words, self.encoder.settings.vocabulary)
 
     def sizes(self) -> dict[str, int]:
         return {**super().sizes(), "labels": len(self.labels), "grams": len(self.encoder.gram_keys)}

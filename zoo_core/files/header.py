@@ -1,0 +1,55 @@
+"""Finds the header among a grid's first rows, and names the cells under it."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from zoo_core.files.columns import ColumnFinder
+from zoo_core.files.table import DataFile, Row, Table, unused_name
+
+HEADER_WITHIN_ROWS = 20
+
+
+def header_row(rows: list[list[str]], finder: ColumnFinder) -> int:
+    """The first row that names the most wanted columns, with nothing but titles above it.
+
+    A data row may well hold the word `comment`, so one match alone does not make a header.
+    """
+    widths = [max((i + 1 for i, cell in enumerate(row) if cell.strip()), default=0) for row in rows]
+    plausible = [
+        at
+        for at, row in enumerate(rows)
+        if widths[at] > max(widths[:at], default=0)
+        or finder.is_sure_of(row)
+        or (at and not widths[at - 1] and finder.recognized(row))
+    ]
+    return max(plausible, key=lambda at: finder.recognized(rows[at]), default=0)
+
+
+def with_header(
+    file: DataFile,
+    finder: ColumnFinder,
+    blocks: Iterator[list[tuple[int, list[Any]]]],
+    delimiter: str | None = None,
+) -> Table:
+    head = next(blocks, [])
+    if not head:
+        return Table(iter([]))
+    names = [
+        ["" if cell is None else str(cell) for cell in cells]
+        for _, cells in head[:HEADER_WITHIN_ROWS]
+    ]
+    at = header_row(names, finder)
+    header: dict[str, str] = {}
+    for name in names[at]:
+        header[unused_name(name, header)] = name
+
+    def row(line: int, cells: list[Any]) -> Row:
+        if any(cells[len(header) :]):
+            cure = f"Quote any cell that holds {delimiter!r}" if delimiter else "Name every column"
+            problem = f"this row has {len(cells)} cells and the header has {len(header)}"
+            raise file.error(line, f"{problem}. {cure}.")
+        return Row(line, dict(zip(header, chain(cells, [""] * len(header)), strict=False)))
+
+    rows = ([row(*each) for each in block] for block in chain([head[at + 1 :]], blocks))
+    return Table(rows, header, [cells for _, cells in head[:at]], delimiter)
