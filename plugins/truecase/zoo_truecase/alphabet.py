@@ -19,7 +19,7 @@ KINDS = OTHER_MARK + 1 + len(_MARKS)
 
 # The pairs that are worth changing although the way back leads to another letter.
 _ONE_WAY_SMALL = {"İ": "i", "ẞ": "ß"}
-_ONE_WAY_CAPITAL = {"ς": "Σ"}
+_ONE_WAY_CAPITAL = {"ς": "Σ", "ı": "I"}
 _ASCII = 128
 
 

@@ -3,12 +3,13 @@
 import numpy as np
 
 from zoo_core.examples import Array, Batch
-from zoo_truecase.alphabet import KINDS, LINE_BREAK
-from zoo_truecase.words import JOINED, Words
+from zoo_truecase.alphabet import KINDS
+from zoo_truecase.words import Words
 
 #: Empty slots after each line. No dilation is wider, so no line sees another.
 LINE_GAP = 4
 MOST_LAYERS = 16
+ROW_SLOTS = 128
 AFFIX_LENGTHS = (2, 3, 4)
 LONGEST = 16
 
@@ -37,12 +38,9 @@ def traits(words: Words, affix_buckets: int) -> Array:
     """(words, TRAITS) ids for the marks around each word, its length and its affixes."""
     last, second, spacing = words.marks_before
     after, joined = words.mark_after
-    is_marked = ((last > LINE_BREAK) & (spacing != JOINED)) | ((after > LINE_BREAK) & ~joined)
-    # With no punctuation in a whole line, a missing full stop is no sign that a sentence goes on.
-    line_is_bare = np.bincount(words.lines, is_marked)[words.lines] == 0
     small = (
         last * 3 + spacing,
-        second * 4 + words.opens_line * np.uint8(2) + line_is_bare,
+        second * 4 + words.opens_line * np.uint8(2) + words.line_is_bare,
         after * 2 + joined,
         np.minimum(words.lengths, LONGEST) - 1,
     )

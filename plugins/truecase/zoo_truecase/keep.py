@@ -10,87 +10,12 @@ from zoo_truecase.words import Words
 
 #: What makes a dotted name a domain or a file. Left out: `js`, `it` and others that end mere names
 #: (Node.js) or start sentences.
-_ENDINGS = "|".join(
-    [
-        "com",
-        "org",
-        "net",
-        "edu",
-        "gov",
-        "mil",
-        "info",
-        "biz",
-        "io",
-        "ai",
-        "dev",
-        "app",
-        "co\\.[a-z]{2}",
-        "uk",
-        "eu",
-        "de",
-        "fr",
-        "nl",
-        "ch",
-        "se",
-        "dk",
-        "fi",
-        "pl",
-        "es",
-        "pt",
-        "ru",
-        "cn",
-        "jp",
-        "kr",
-        "br",
-        "ca",
-        "au",
-        "nz",
-        "tv",
-        "txt",
-        "md",
-        "rst",
-        "py",
-        "rs",
-        "sh",
-        "rb",
-        "php",
-        "java",
-        "kt",
-        "cpp",
-        "hpp",
-        "cs",
-        "tsx?",
-        "jsx",
-        "css",
-        "sql",
-        "json",
-        "jsonl",
-        "toml",
-        "ya?ml",
-        "xml",
-        "html?",
-        "[ct]sv",
-        "pdf",
-        "docx?",
-        "xlsx?",
-        "pptx?",
-        "png",
-        "jpe?g",
-        "gif",
-        "svg",
-        "mp[34]",
-        "wav",
-        "zip",
-        "tar",
-        "gz",
-        "exe",
-        "dll",
-        "cfg",
-        "conf",
-        "ini",
-        "log",
-    ]
-)
+_ENDINGS = (
+    r"com org net edu gov mil info biz io ai dev app co\.[a-z]{2} uk eu de fr nl ch se dk fi pl "
+    r"es pt ru cn jp kr br ca au nz tv txt md rst py rs sh rb php java kt cpp hpp cs tsx? jsx "
+    r"css sql json jsonl toml ya?ml xml html? [ct]sv pdf docx? xlsx? pptx? png jpe?g gif svg "
+    r"mp[34] wav zip tar gz exe dll cfg conf ini log"
+).replace(" ", "|")
 #: Every address holds one of these, and searching for them is many times faster than for it.
 _CLUE = re.compile(rf"[/\\@.](?:(?<!\.)|(?<=www\.)|(?:{_ENDINGS})\b)", re.IGNORECASE)
 _REST_OF_TOKEN = re.compile(r"\S*")
@@ -116,12 +41,14 @@ _ADDRESS = re.compile(
 _CLEARLY_SHOUTED_WORDS = 3
 
 
-def words_to_rewrite(words: Words, patterns: Array, recase: bool) -> Array:
-    """The words that may have to change to take their patterns, and are free to."""
-    free = ~_in_addresses(words)
+def words_to_rewrite(words: Words, patterns: Array, free: Array, is_settled: Array) -> Array:
+    """The words that may have to change to take their patterns, and are free to.
+
+    A settled word's pattern wins even over capitals that it came with.
+    """
     capitals = words.count(words.alphabet.is_capital)
-    if not recase and capitals.any():
-        free &= (capitals == 0) | _in_all_caps_line(words, capitals, free)
+    if capitals.any() and not is_settled.all():
+        free = free & (is_settled | (capitals == 0) | _in_all_caps_line(words, capitals, free))
     return np.flatnonzero(free & ((patterns != 0) | (capitals > 0)))
 
 
@@ -136,7 +63,7 @@ def _in_all_caps_line(words: Words, capitals: Array, free: Array) -> Array:
     return np.asarray((per_line(small > 0) == 0) | (shouted & (in_small == 0)))[words.lines]
 
 
-def _in_addresses(words: Words) -> Array:
+def in_addresses(words: Words) -> Array:
     inside = np.zeros(len(words), bool)
     if spans := list(_addresses(words.text)):
         for first, last in np.searchsorted(words.in_text(words.starts), spans).tolist():

@@ -13,7 +13,7 @@ import numpy as np
 from zoo_core.examples import Array
 from zoo_core.weights import read_arrays, write_arrays
 from zoo_truecase.alphabet import kinds_of
-from zoo_truecase.shapes import Shape, read_case
+from zoo_truecase.shapes import Shape, pattern_of, read_case
 from zoo_truecase.table import Table
 from zoo_truecase.words import JOINED, Words, mix
 
@@ -42,6 +42,22 @@ class Lexicon:
 
     def evidence(self, words: Words) -> Array:
         return np.hstack([self.words[words.keys], self.pairs[_pair_keys(words)]])
+
+    def patterns_for(self, words: Words, shapes: Array) -> Array:
+        patterns = pattern_of(shapes, words.lengths)
+        listed = np.flatnonzero(shapes == Shape.LISTED)
+        patterns[listed] = np.maximum(self.patterns[words.keys[listed]], 1)
+        return patterns
+
+    def owes_capital_to_place(self, words: Words, patterns: Array) -> Array:
+        """The words in title case that start a sentence, and would be small within one."""
+        counts, pairs = self.words[words.keys], np.roll(self.pairs[_pair_keys(words)], -1, 0)
+        is_common = counts[:, Shape.LOWER] > counts[:, [Shape.TITLE, Shape.UPPER]].max(1)
+        next_is_small = np.roll((patterns == 0) | words.opens_line, -1)
+        starts_name = ~next_is_small & (pairs[:, 3] > pairs[:, 1])  # New York, but the Alps
+        # With no punctuation to go by, a common word's lone capital is the network's new sentence.
+        is_lone = words.line_is_bare & next_is_small & np.roll(patterns == 0, 1)
+        return np.asarray((patterns == 1) & (_may_open(words) | is_lone) & is_common & ~starts_name)
 
     def save(self, folder: Path) -> None:
         arrays = {f"{n}.{part}": a for n, t in vars(self).items() for part, a in vars(t).items()}
@@ -110,9 +126,7 @@ class Tally:
 
 def _sightings(words: Words) -> tuple[Array, ...]:
     shapes, patterns = read_case(words)
-    last, second, spacing = words.marks_before
-    may_open = (_BEFORE_SENTENCES[last] | _BEFORE_SENTENCES[second]) & (spacing != JOINED)
-    opening = (words.opens_line | may_open) & (shapes == Shape.TITLE)
+    opening = _may_open(words) & (shapes == Shape.TITLE)
     has_capital = (shapes != Shape.LOWER).astype(np.int8)
     telling = ~(words.opens_line | opening | np.roll(opening, 1))
     listed = shapes == Shape.LISTED
@@ -125,6 +139,13 @@ def _sightings(words: Words) -> tuple[Array, ...]:
         (2 * np.roll(has_capital, 1) + has_capital)[telling],
         words.keys[listed].astype(np.uint64) << 32 | patterns[listed].astype(np.uint64),
     )
+
+
+def _may_open(words: Words) -> Array:
+    """Whether each word stands where a sentence could start."""
+    last, second, spacing = words.marks_before
+    after_stop = (_BEFORE_SENTENCES[last] | _BEFORE_SENTENCES[second]) & (spacing != JOINED)
+    return np.asarray(words.opens_line | after_stop)
 
 
 def _pair_keys(words: Words) -> Array:

@@ -53,8 +53,8 @@ def read_case(words: Words) -> tuple[Array, Array]:
     return shapes, patterns
 
 
-def write_case(words: Words, patterns: Array, chosen: Array) -> str:
-    """The text, with each chosen word rewritten in its pattern."""
+def write_case(words: Words, patterns: Array, chosen: Array) -> Array:
+    """The text's code points, with each chosen word rewritten in its pattern."""
     owners, offsets, positions = words.letters(chosen)
     rows, places = words.rows[positions], words.in_text(positions)
     is_capital = (patterns[owners] >> np.minimum(offsets, PATTERN_BITS - 1)) & 1 == 1
@@ -63,4 +63,4 @@ def write_case(words: Words, patterns: Array, chosen: Array) -> str:
     letters[sigmas[positions[sigmas] + 1 == words.ends[owners[sigmas]]]] = _FINAL_SIGMA
     codes = words.codes.copy()
     codes[places] = letters
-    return str(codes.data, "utf-32-le", "surrogatepass")
+    return codes

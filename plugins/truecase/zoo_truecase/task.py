@@ -1,74 +1,78 @@
-"""The truecasing task."""
+"""The truecasing task: all that follows once a network has proposed each word's case."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
-from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from pkgutil import resolve_name
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from zoo_core import Architecture, Examples, Runner, Task, ZooError, setting
-from zoo_core.examples import IGNORED, Array, Batch
-from zoo_core.runtime.threads import in_parallel
-from zoo_truecase import features, metrics
-from zoo_truecase.keep import words_to_rewrite
-from zoo_truecase.lexicon import Lexicon, Tally
-from zoo_truecase.roughen import roughened
-from zoo_truecase.shapes import Shape, pattern_of, read_case, write_case
-from zoo_truecase.vocabulary import PADDING, UNKNOWN, Vocabulary
-from zoo_truecase.words import Words
+from zoo_core import Runner, Task, setting
+from zoo_core.examples import Array
+from zoo_truecase import corpus, features, metrics
+from zoo_truecase.architectures import ARCHITECTURES
+from zoo_truecase.dotted import Dots
+from zoo_truecase.keep import in_addresses, words_to_rewrite
+from zoo_truecase.lexicon import Lexicon
+from zoo_truecase.shapes import write_case
+from zoo_truecase.terms import Terms
+from zoo_truecase.words import Words, as_text
 
-if TYPE_CHECKING:
-    from numpy.random import Generator
-
-#: Lines are counted and held out in blocks, which should be longer than a document.
-BLOCK_CHARACTERS = 300_000
-FEWEST_BLOCKS = 50
-ROW_SLOTS = 128
-WINDOW_SLOTS = 4096
-#: As far as any network can see, to either side.
-MARGIN_SLOTS = features.LINE_GAP * features.MOST_LAYERS
-RAREST_WORD = 5
-WORD_DROPOUT = 0.1
-AFFIX_DROPOUT = 0.15
+_KINDS = {
+    "counts": "zoo_truecase.tagging:Tagging",
+    "words": "zoo_truecase.classic:ByWord",
+    "letters": "zoo_truecase.classic:ByLetter",
+}
+#: A line break with text on both sides of it.
+_SOFT_BREAK = re.compile(r"(?<=\S)[ \t]*+(?:\r\n?+|\n)[ \t]*+(?=\S)")
 
 
+@dataclass(frozen=True)
+class Settings:
+    reads: Literal["counts", "words", "letters"] = setting(
+        "counts", "What the network is given. It follows from the architecture."
+    )
+    vocabulary: int = setting(26_000, "The most words with an embedding.", minimum=2)
+    affix_buckets: int = setting(32_768, "Embeddings for affixes.", minimum=1, maximum=65_000)
+    pairs: int = setting(600_000, "The most word pairs in the lexicon.", minimum=1)
+    rough_share: float = setting(
+        0.2, "Lines also shown cut short or unpunctuated.", minimum=0, maximum=1
+    )
+    least_titles: int = setting(0, "Keep lines with this many title-case tokens.", minimum=0)
+    most_tokens: int | None = setting(None, "Keep lines with no more tokens.", minimum=1)
+    drop_quotes: bool = setting(False, "Leave out the tokens `` and ''.")
+    detokenize: bool = setting(False, "Join a treebank's tokens into running text.")
+
+
+@dataclass(frozen=True)
+class Options:
+    recase: bool = setting(False, "Decide every word anew, even one that has capitals.")
+    terms: str | None = setting(None, "Words and phrases in their right case.", is_path=True)
+    wrapped: bool = setting(False, "Read hard-wrapped lines as one, up to a blank line.")
+    sentence_capitals: bool = setting(True, "Give a capital to each sentence's first word.")
+
+
+@dataclass(eq=False)
 class Truecase(Task[str, str]):
-    architectures: ClassVar = {"tagger": Architecture("zoo_truecase.network:Tagger")}
+    """`fit` and `load` give the kind that the settings call for."""
+
+    architectures = ARCHITECTURES
     headline = "f1"
     limits = (
         "Each line is cased on its own, as if it began a sentence. Names and styles that the "
         "training text never showed are guessed from spelling and context."
     )
+    Settings = Settings
+    Options = Options
 
-    @dataclass(frozen=True)
-    class Settings:
-        vocabulary: int = setting(26_000, "The most words with an embedding.", minimum=1)
-        affix_buckets: int = setting(32_768, "Embeddings for affixes.", minimum=1, maximum=65_000)
-        pairs: int = setting(600_000, "The most word pairs in the lexicon.", minimum=1)
-        rough_share: float = setting(
-            0.2, "Lines also shown cut short or unpunctuated.", minimum=0, maximum=1
-        )
-
-    @dataclass(frozen=True)
-    class Options:
-        recase: bool = setting(False, "Decide every word anew, even one that has capitals.")
-
-    tokenizer: Vocabulary
-
-    def __init__(
-        self,
-        settings: Settings,
-        tokenizer: Vocabulary,
-        lexicon: Lexicon,
-        tally: Tally | None = None,
-    ) -> None:
-        self.settings = settings
-        self.tokenizer = tokenizer
-        self.lexicon = lexicon
-        self._tally = tally
+    settings: Any
+    lexicon: Lexicon
+    #: Only for a language that has a dotted and a dotless i.
+    dots: Dots | None
 
     @classmethod
     def record(cls, cells: Mapping[str, Any]) -> str:
@@ -77,119 +81,77 @@ class Truecase(Task[str, str]):
         return str(cells["text"])
 
     @classmethod
-    def suggest(cls, records: Sequence[str], fine_tuning: bool) -> dict[str, Any]:
+    def select(cls, records: list[str], settings: Any) -> list[str]:
+        limits = settings.least_titles, settings.most_tokens
+        return corpus.filtered(records, *limits, settings.drop_quotes, settings.detokenize)
+
+    @classmethod
+    def suggest(cls, records: Sequence[str], arch: str, fine_tuning: bool) -> dict[str, Any]:
+        if arch != "tagger":
+            return {}
         words = sum(map(len, records)) // 6
         return {
             "epochs": 2 if fine_tuning else 4,
             "optimizer": "muon",
-            "batch_tokens": min(max(words // 300, 2 * ROW_SLOTS), 8192),
+            "batch_tokens": min(max(words // 300, 2 * features.ROW_SLOTS), 8192),
             "learning_rate": 3e-4 if fine_tuning else 4e-3,
             "weight_decay": 0.3,
         }
 
     @classmethod
-    def fit(cls, records: Sequence[str], settings: Settings) -> Self:
-        tally = _count(records).pruned(settings.pairs)
-        totals = tally.occurrences().sum(1)
-        commonest = np.argsort(-totals, kind="stable")[: settings.vocabulary]
-        keys = tally.words.keys[commonest[totals[commonest] >= RAREST_WORD]]
-        vocabulary = Vocabulary.of(keys, map(Words, _blocks(records)))
-        return cls(settings, vocabulary, tally.lexicon(), tally)
-
-    def adapt(self, records: Sequence[str]) -> Self:
-        tally = _count(records).on_top_of(self.lexicon).pruned(2 * self.settings.pairs)
-        return type(self)(self.settings, self.tokenizer, tally.lexicon(), tally)
-
-    def sizes(self) -> dict[str, int]:
-        return {**super().sizes(), "trait_ids": features.FIRST_AFFIX + self.settings.affix_buckets}
-
-    def examples(self, records: Sequence[str], training: bool) -> Examples:
-        random = Random(0)
-        parts: dict[str, list[Array]] = {}
-        for lines in _blocks(records):
-            if training and self._tally:
-                words = Words([*lines, *roughened(lines, self.settings.rough_share, random)])
-                evidence = self._tally.evidence_without(Tally.of([Words(lines)]), words)
-            else:
-                words = Words(lines)
-                evidence = self.lexicon.evidence(words)
-            places = features.slots(words)
-            length = -(-(places.max(initial=-1) + 1) // ROW_SLOTS) * ROW_SLOTS
-            stream = self._inputs(words, evidence, places, length)
-            stream["shapes"] = np.full(length, IGNORED, np.int8)
-            stream["shapes"][places], _ = read_case(words)
-            for name, array in stream.items():
-                parts.setdefault(name, []).append(array.reshape(-1, ROW_SLOTS, *array.shape[1:]))
-        return Examples(**{name: np.concatenate(parts.pop(name)) for name in list(parts)})
-
-    def augment(self, batch: Batch, random: "Generator") -> Batch:
-        words = batch["words"]
-        hidden = (random.random(words.shape) < WORD_DROPOUT) & (words != PADDING)
-        # Six affixes all but name a word, and would let the network learn rare ones by heart.
-        traits = batch["traits"].copy()
-        affixes = traits[..., -features.AFFIXES :]
-        affixes[random.random(affixes.shape, np.float32) < AFFIX_DROPOUT] = features.NO_AFFIX
-        return {**batch, "words": np.where(hidden, UNKNOWN, words), "traits": traits}
+    def fit(cls, records: Sequence[str], settings: Any) -> Self:
+        task: Self = resolve_name(_KINDS[settings.reads]).fit(records, settings)
+        return task
 
     def save(self, folder: Path) -> None:
         super().save(folder)
         self.lexicon.save(folder)
+        if self.dots:
+            self.dots.save(folder)
 
     @classmethod
-    def load(cls, folder: Path, settings: Settings) -> Self:
-        return cls(settings, Vocabulary.load(folder), Lexicon.load(folder))
+    def load(cls, folder: Path, settings: Any) -> Self:
+        task: Self = resolve_name(_KINDS[settings.reads]).load(folder, settings)
+        return task
 
-    def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[str]:
-        words = Words(texts)
+    @abstractmethod
+    def patterns(self, runner: Runner, words: Words) -> Array:
+        """The case that the network proposes for each word, with a bit for each letter."""
+
+    def text_format(self, options: Any) -> str:
+        return "paragraphs" if options.wrapped else "text"
+
+    def predict(self, runner: Runner, texts: Sequence[str], options: Any) -> list[str]:
+        terms = Terms.read(options.terms) if options.terms else None
+        words = Words(map(_unwrapped, texts) if options.wrapped else texts)
         if not words:
             return list(texts)
-        shapes = self._tag(runner, words)
-        patterns = pattern_of(shapes, words.lengths)
-        listed = np.flatnonzero(shapes == Shape.LISTED)
-        patterns[listed] = np.maximum(self.lexicon.patterns[words.keys[listed]], 1)
-        cased = write_case(words, patterns, words_to_rewrite(words, patterns, options.recase))
+        patterns, is_settled = self.patterns(runner, words), np.full(len(words), options.recase)
+        if not options.sentence_capitals:
+            is_common = self.lexicon.owes_capital_to_place(words, patterns)
+            patterns[is_common], is_settled[is_common] = 0, True
+        is_free = ~in_addresses(words)
+        codes = write_case(words, patterns, words_to_rewrite(words, patterns, is_free, is_settled))
+        if self.dots:
+            self.dots.correct(words, codes)
+        cased = terms.applied(as_text(codes), words, is_free) if terms else as_text(codes)
         ends = accumulate(len(text) + 1 for text in texts)
-        return [cased[end - len(text) : end] for text, end in zip(texts, ends, strict=True)]
+        answers = [cased[end - len(text) : end] for text, end in zip(texts, ends, strict=True)]
+        return [*map(_rewrapped, answers, texts)] if options.wrapped else answers
 
     def evaluate(self, runner: Runner, records: Sequence[str]) -> dict[str, float]:
-        lowered = ([line.lower() for line in lines] for lines in _blocks(records))
-        guesses = (
-            line for lines in lowered for line in self.predict(runner, lines, self.Options())
-        )
+        lower = Dots.lower if self.dots else str.lower
+        lowered = ([*map(lower, lines)] for lines in corpus.blocks(records))
+        guesses = (line for lines in lowered for line in self.predict(runner, lines, Options()))
         return metrics.score(records, guesses)
 
-    def _inputs(self, words: Words, evidence: Array, places: Array, length: int) -> Batch:
-        traits = features.traits(words, self.settings.affix_buckets)
-        ids = self.tokenizer.ids(words)
-        return features.lay_out(places, length, words=ids, traits=traits, evidence=evidence)
 
-    def _tag(self, runner: Runner, words: Words) -> Array:
-        """Each word's shape. Overlapping windows give the answers that one pass would."""
-        places = features.slots(words)
-        length = places[-1] + 1
-        stream = self._inputs(words, self.lexicon.evidence(words), places, length)
-
-        def tag_window(start: int) -> Array:
-            first, last = max(start - MARGIN_SLOTS, 0), start + WINDOW_SLOTS + MARGIN_SLOTS
-            (logits,) = runner("forward", **{k: v[None, first:last] for k, v in stream.items()})
-            return np.asarray(logits[0, start - first :][:WINDOW_SLOTS].argmax(-1))
-
-        return np.concatenate(in_parallel(tag_window, range(0, length, WINDOW_SLOTS))).take(places)
+def _unwrapped(text: str) -> str:
+    return _SOFT_BREAK.sub(lambda found: " " * len(found[0]), text)
 
 
-def _count(lines: Sequence[str]) -> Tally:
-    tally = Tally.of(map(Words, _blocks(lines)))
-    lower, *with_capitals = tally.occurrences().sum(0)
-    if not (lower and any(with_capitals)):
-        lack = "no capitals" if not any(with_capitals) else "no lower-case words"
-        raise ZooError(
-            f"The training text has {lack}, so it cannot teach case. Use well-cased text."
-        )
-    return tally
-
-
-def _blocks(lines: Sequence[str]) -> Iterator[Sequence[str]]:
-    ends = np.cumsum([len(line) for line in lines])
-    size = min(max(ends[-1] // FEWEST_BLOCKS, 1), BLOCK_CHARACTERS)
-    cuts = (np.flatnonzero(np.diff(ends // size)) + 1).tolist()
-    return (lines[start:end] for start, end in zip([0, *cuts], [*cuts, len(lines)], strict=True))
+def _rewrapped(cased: str, original: str) -> str:
+    letters = list(cased)
+    for found in _SOFT_BREAK.finditer(original):
+        letters[found.start() : found.end()] = found[0]
+    return "".join(letters)

@@ -125,6 +125,18 @@ class Words:
         first = marks[before] * (np.diff(before, append=len(marks)) > 0)
         return first, np.roll(self.marks_before[2] == JOINED, -1)
 
+    @cached_property
+    def line_is_bare(self) -> Array:
+        """With no punctuation in a line, a missing full stop is no sign that a sentence goes on."""
+        last, _, spacing = self.marks_before
+        after, joined = self.mark_after
+        is_marked = ((last > LINE_BREAK) & (spacing != JOINED)) | ((after > LINE_BREAK) & ~joined)
+        return np.asarray(np.bincount(self.lines, is_marked)[self.lines] == 0)
+
+
+def as_text(codes: Array) -> str:
+    return str(codes.data, "utf-32-le", "surrogatepass")
+
 
 def mix(first: Array, second: Array) -> Array:
     """A 32-bit hash of two arrays of numbers. Saved tables depend on it, so it cannot change."""
