@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from zoo_core import Ragged
+from zoo_core.text.grams import GramKinds, choose_grams, gram_ids
 from zoo_sentiment import clean, metrics, mixing
 from zoo_sentiment.explain import telling_phrases
-from zoo_sentiment.grams import GramKinds, choose_grams, gram_ids
 
 id_rows = st.lists(st.lists(st.integers(1, 4), max_size=6), min_size=1, max_size=6)
 

@@ -1,0 +1,70 @@
+"""The retrieval network: it puts a question near the vector of its answer, in two ways."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from zoo_chat.reader import Reader, ReaderConfig
+from zoo_core import Input, Loss, Model, setting
+from zoo_core.layers import Embedding
+
+
+class Matcher(Model):
+    """One branch reads the question with the chat model's encoder; the other bags its n-grams."""
+
+    @dataclass(frozen=True)
+    class Config(ReaderConfig):
+        space: int = setting(96, "The size of each branch's vectors.", minimum=8, maximum=1024)
+        sharpness: float = setting(12.0, "What cosines are multiplied by in the loss.", minimum=1)
+        gram_dropout: float = setting(0.4, "The share of n-grams hidden.", minimum=0, maximum=0.95)
+
+    salience: Tensor
+
+    def __init__(self, config: Config, vocabulary: int, answers: int, grams: int) -> None:
+        super().__init__()
+        self.config = config
+        self.reader = Reader(config, vocabulary)
+        self.read_norm = nn.LayerNorm(config.width)
+        self.dropout = nn.Dropout(config.dropout)
+        self.project = nn.Linear(2 * config.width, config.space)
+        self.grams = Embedding(grams + 2, config.space)
+        self.register_buffer("salience", torch.zeros(grams + 2))
+        self.answers = nn.Parameter(torch.randn(2, config.space, answers) * 0.01)
+        nn.init.normal_(self.grams.weight, std=0.02)
+
+    def loss(self, batch: Mapping[str, Tensor]) -> Loss:
+        cosines, targets = self._cosines(batch["ids"], batch["grams"]).float(), batch["answers"]
+        # A rival at a cosine of 0 stands for every question that has no answer.
+        logits = F.pad(cosines * self.config.sharpness, (0, 1))
+        surprise = F.cross_entropy(
+            logits.permute(1, 2, 0), targets[:, None].expand(-1, 2), reduction="sum"
+        )
+        correct = cosines.sum(0).argmax(-1) == targets
+        return Loss(surprise / 2, torch.ones_like(targets).sum(), correct.sum())
+
+    def forward(self, ids: Tensor, grams: Tensor) -> Tensor:
+        """(2, rows, answers) cosines."""
+        return self._cosines(ids, grams)
+
+    def signatures(self) -> dict[str, dict[str, Input]]:
+        ids, grams = Input(torch.int64, ("rows", "length")), Input(torch.int64, ("rows", "grams"))
+        return {"forward": {"ids": ids, "grams": grams}}
+
+    def _cosines(self, ids: Tensor, grams: Tensor) -> Tensor:
+        questions = F.normalize(torch.stack([self._read(ids), self._bagged(grams)]), dim=-1)
+        return questions @ F.normalize(self.answers, dim=1)
+
+    def _read(self, ids: Tensor) -> Tensor:
+        is_token = (ids != 0).unsqueeze(-1)
+        states = self.read_norm(self.reader(ids)[0])
+        mean = (states * is_token).sum(1) / is_token.sum(1)
+        greatest = states.masked_fill(~is_token, -100).amax(1)
+        vectors: Tensor = self.project(self.dropout(torch.cat([mean, greatest], -1)))
+        return vectors.float()
+
+    def _bagged(self, grams: Tensor) -> Tensor:
+        weights = F.dropout(self.salience[grams], self.config.gram_dropout, self.training)
+        return (weights.unsqueeze(1) @ self.grams(grams)).squeeze(1).float()

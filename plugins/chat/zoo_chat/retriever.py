@@ -1,0 +1,114 @@
+"""The kind of chat model that replies only with stored answers."""
+
+import json
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from zoo_chat import SHIPPED_MODEL
+from zoo_chat.conversation import Turns
+from zoo_chat.task import Chat, Options, Reply
+from zoo_core import Examples, Ragged, Runner
+from zoo_core.examples import Array
+from zoo_core.folder import WEIGHTS_FILE
+from zoo_core.text import CasedSubwords
+from zoo_core.text.cased import CASES, END
+from zoo_core.text.grams import GramKinds, choose_grams, gram_ids
+from zoo_core.weights import read_arrays, read_weights, write_arrays
+
+ANSWERS_FILE, GRAMS_FILE = "answers.json", "grams.safetensors"
+QUESTION_CHARACTERS = 1000
+_QUESTION_TOKENS = 64
+_GRAMS, _MOST_GRAMS = GramKinds(tokens=2, letters=5), 60_000
+
+
+@dataclass(eq=False)
+class Retriever(Chat):
+    headline = "accuracy"
+    limits = (
+        "It gives only answers from its training data, which it stores. It may give the wrong one "
+        "of them, and reads no earlier turns."
+    )
+
+    tokenizer: CasedSubwords
+    answers: list[str]
+    gram_keys: Array
+    #: Each n-gram's weight, when just fitted. A saved model has them among its weights.
+    salience: Array | None = None
+
+    @classmethod
+    def fit(cls, records: Sequence[Turns], settings: Any) -> Self:
+        return cls(CasedSubwords.load(SHIPPED_MODEL), [], np.empty(0)).adapt(records)
+
+    def adapt(self, records: Sequence[Turns]) -> Self:
+        """Only the new answers are kept: an old one may be what the user means to withdraw."""
+        questions, answers = _pairs(records)
+        places = {answer: place for place, answer in enumerate(dict.fromkeys(answers))}
+        targets = np.array([places[each] for each in answers])
+        keys, salience = choose_grams([(self._read(questions)[1], targets)], _MOST_GRAMS, focus=0)
+        return type(self)(self.tokenizer, [*places], keys, salience)
+
+    def sizes(self) -> dict[str, int]:
+        vocabulary = len(self.tokenizer.spellings) * CASES
+        return {
+            "vocabulary": vocabulary,
+            "answers": len(self.answers),
+            "grams": len(self.gram_keys),
+        }
+
+    def first_weights(self, base: Self | None, weights: Mapping[str, Array]) -> Mapping[str, Array]:
+        assert self.salience is not None
+        weights = weights or read_weights(SHIPPED_MODEL / WEIGHTS_FILE)
+        encoder = {name: each for name, each in weights.items() if name.startswith("read")}
+        return encoder | {"salience": np.pad(self.salience, 1)}
+
+    def examples(self, records: Sequence[Turns], training: bool) -> Examples:
+        questions, answers = _pairs(records)
+        places = {answer: place for place, answer in enumerate(self.answers)}
+        known = [(q, places[a]) for q, a in zip(questions, answers, strict=True) if a in places]
+        inputs = self._inputs([question for question, _ in known])
+        return Examples(**inputs.fields, answers=np.array([place for _, place in known], np.int64))
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save(folder)
+        write_arrays(folder / GRAMS_FILE, {"keys": self.gram_keys})
+        (folder / ANSWERS_FILE).write_text(json.dumps(self.answers, indent=0) + "\n")
+
+    @classmethod
+    def load(cls, folder: Path, settings: Any) -> Self:
+        answers = json.loads((folder / ANSWERS_FILE).read_bytes())
+        return cls(CasedSubwords.load(folder), answers, read_arrays(folder / GRAMS_FILE)["keys"])
+
+    def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Reply]:
+        return []
+
+    def evaluate(self, runner: Runner, records: Sequence[Turns]) -> dict[str, Any]:
+        return {}
+
+    def _inputs(self, questions: Sequence[str]) -> Examples:
+        ids, sightings = self._read(questions)
+        return Examples(ids=ids, grams=gram_ids(self.gram_keys, sightings, len(ids)))
+
+    def _read(self, questions: Sequence[str]) -> tuple[Ragged, Array]:
+        plain = [*map(_plain, questions)]
+        rows = [
+            [END, *ids[:_QUESTION_TOKENS].tolist(), END] for ids in self.tokenizer.encode(plain)
+        ]
+        ids = Ragged.from_rows(rows)
+        return ids, _GRAMS.sightings(plain, ids)
+
+
+def _pairs(records: Sequence[Turns]) -> tuple[list[str], list[str]]:
+    """The first speaker asks, and the second answers."""
+    questions = [question for turns in records for question in turns[:-1:2]]
+    return questions, [answer for turns in records for answer in turns[1::2]]
+
+
+def _plain(question: str) -> str:
+    """Case and a closing mark say how a person types, and not what they ask."""
+    text = unicodedata.normalize("NFKC", question.strip()[:QUESTION_CHARACTERS]).casefold()
+    return " ".join(text.replace("’", "'").split()).rstrip(" .?!")

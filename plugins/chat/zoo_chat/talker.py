@@ -1,0 +1,159 @@
+"""The kind of chat model that writes its replies in cased subwords."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from zoo_chat.conversation import Turns, tidy
+from zoo_chat.habits import Habits
+from zoo_chat.replying import as_reply, sound_drafts
+from zoo_chat.task import Chat, Options, Reply
+from zoo_chat.windows import CONTEXT, recent_start, windows
+from zoo_core import Examples, Ragged, Runner
+from zoo_core.decoding import Hypothesis, State, ban_repeats
+from zoo_core.examples import Array
+from zoo_core.likelihood import for_each_example, language_metrics
+from zoo_core.runtime.threads import in_parallel
+from zoo_core.text import CasedSubwords
+from zoo_core.text.cased import CASES, END, END_PIECE
+
+#: One reply in this many is also learned after an empty turn, which gives its chance in general.
+_GENERAL_EVERY = 24
+#: No more of a turn than this could fit the context.
+_TURN_CHARACTERS = 16 * CONTEXT
+#: A reply avoids repeating any of this many turns.
+_RECENT_TURNS = 12
+#: How much a reply's chance in general counts against it.
+_DULLNESS_PENALTY = 0.6
+
+
+@dataclass(eq=False)
+class Talker(Chat):
+    limits = (
+        "It makes small talk and knows no facts: whatever it says about the world, or about "
+        "itself, is made up. It may be wrong or tactless, and must not be asked for advice."
+    )
+
+    tokenizer: CasedSubwords
+    habits: Habits
+
+    @classmethod
+    def fit(cls, records: Sequence[Turns], settings: Any) -> Self:
+        turns = [*chain.from_iterable(records)]
+        tokenizer = CasedSubwords().extended(turns, settings.vocabulary)
+        return cls(tokenizer, Habits.of(turns, tokenizer))
+
+    def adapt(self, records: Sequence[Turns]) -> Self:
+        return type(self)(
+            self.tokenizer, self.habits.with_turns([*chain(*records)], self.tokenizer)
+        )
+
+    def sizes(self) -> dict[str, int]:
+        return {"vocabulary": len(self.tokenizer.spellings) * CASES}
+
+    def examples(self, records: Sequence[Turns], training: bool) -> Examples:
+        if training:
+            replies = [turn for turns in records for turn in turns[1:]]
+            records = [*records, *(("", each) for each in replies[::_GENERAL_EVERY])]
+        turns = self.tokenizer.encode([*chain.from_iterable(records)]).followed_by(END)
+        ids, is_scored, first = [], [], 0
+        for record in records:
+            ends = turns.lengths[first : first + len(record)].cumsum()
+            offset, first = turns.starts[first], first + len(record)
+            for start, scored, end in windows(ends, 0 if training and record[0] else ends[0]):
+                ids.append(turns.values[offset + start : offset + end])
+                is_scored.append(np.arange(start, end) >= scored)
+        lengths = np.array([*map(len, ids)])
+        return Examples(
+            ids=Ragged(np.concatenate(ids), lengths),
+            is_scored=Ragged(np.concatenate(is_scored), lengths),
+        )
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save(folder)
+        self.habits.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path, settings: Any) -> Self:
+        return cls(CasedSubwords.load(folder), Habits.load(folder))
+
+    def evaluate(self, runner: Runner, records: Sequence[Turns]) -> dict[str, Any]:
+        examples = self.examples(records, training=False)
+        chances = for_each_example(examples, lambda batch: runner("score", **batch)[0])
+        replies = [turn for turns in records for turn in turns[1:]]
+        tokens = len(self.tokenizer.encode(replies).values) + len(replies)
+        return language_metrics(chances.sum(dtype=float), tokens, replies, is_lossless=True)
+
+    def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Reply]:
+        return in_parallel(lambda text: self._reply(runner, text, options), texts)
+
+    def _reply(self, runner: Runner, text: str, options: Options) -> Reply:
+        if not self._can_read(text[-_TURN_CHARACTERS:]):
+            return Reply(options.fallback, is_fallback=True)
+        context = self._context([*options.history, text])
+        first, keys, values, sources, bias = runner("encode", context=context)
+        memory = {"keys": keys, "values": values, "sources": sources, "bias": bias}
+
+        def step(written: Array, state: State) -> tuple[Array, State]:
+            pieces = written[:, -1] if written.size else np.full(len(written), END_PIECE)
+            chances, ids, network = runner(
+                "step", pieces=pieces, state=state["network"], context=context, **memory
+            )
+            chances[:, 0] = -np.inf  # padding
+            if not written.size:
+                chances[:, END_PIECE] = -np.inf
+            ban_repeats(chances, written, 3)
+            return chances, {"network": network, "ids": np.column_stack([state["ids"], ids])}
+
+        start = {"network": first, "ids": np.empty((1, 0), np.int64)}
+        drafts = sound_drafts(step, start, END_PIECE, self._text, context, options)
+        said = {_gist(turn) for turn in [*options.history[-_RECENT_TURNS:], text]}
+        drafts = [each for each in drafts if _gist(self._text(each)) not in said] or drafts
+        return as_reply(self._most_apt(runner, drafts), self._text, options)
+
+    def _most_apt(self, runner: Runner, drafts: list[Hypothesis]) -> Hypothesis | None:
+        """The draft that owes most to the conversation, by mutual information (Li et al. 2016)."""
+        if len(drafts) < 2:
+            return next(iter(drafts), None)
+        rows = Ragged.from_rows([each.state["ids"] for each in drafts]).followed_by(END)
+        ids = rows.padded(np.arange(len(rows)))
+        is_scored = (ids != 0) & (np.arange(ids.shape[1]) > 0)
+        (in_general,) = runner("score", ids=ids, is_scored=is_scored.astype(np.int64))
+        merit = np.array([each.score for each in drafts]) - _DULLNESS_PENALTY * in_general
+        return drafts[int(np.argmax(merit / rows.lengths))]
+
+    def _context(self, turns: Sequence[str]) -> Array:
+        """One row: the latest turns that fit, each after an end mark."""
+        typed = [tidy(turn[-_TURN_CHARACTERS:]) for turn in turns[-CONTEXT:]]
+        calm = [_as_sentence(turn) for turn in typed if turn]
+        ids = self.tokenizer.encode(calm).followed_by(END)
+        ends = ids.lengths.cumsum()
+        recent = ids.values[recent_start(ends, ends[-1], CONTEXT) : -1]
+        return np.append(END, self.habits.well_cased(recent))[None]
+
+    def _text(self, draft: Hypothesis) -> str:
+        text = tidy(self.tokenizer.decode(draft.state["ids"].tolist()))
+        return text[:1].upper() + text[1:]
+
+    def _can_read(self, text: str) -> bool:
+        """Whether the model has met most of these characters often enough to have pieces of them."""
+        known = [each in self._alphabet for each in tidy(text).lower() if each != " "]
+        return 2 * sum(known) > len(known)
+
+    @cached_property
+    def _alphabet(self) -> set[str]:
+        return set(b" ".join(self.tokenizer.spellings).decode(errors="ignore"))
+
+
+def _as_sentence(turn: str) -> str:
+    turn = turn.lower() if turn.isupper() else turn
+    return turn[0].upper() + turn[1:]
+
+
+def _gist(turn: str) -> str:
+    return "".join(filter(str.isalnum, turn[-_TURN_CHARACTERS:].casefold()))
