@@ -44,7 +44,7 @@ def test_options_are_keywords(model):
         model("aaaa", shouts=True)
 
 
-@pytest.mark.parametrize("inputs", [5, b"bytes", {"text": "a"}, ["a", 5]])
+@pytest.mark.parametrize("inputs", [5, b"bytes", {"text": "a"}, ["a", 5], np.array([["a"]])])
 def test_what_is_not_text_is_refused(model, inputs):
     with pytest.raises(ZooError, match="text"):
         model(inputs)
@@ -85,7 +85,7 @@ def test_a_newer_format_is_refused(folder):
 
 def test_absurd_sizes_are_refused_before_they_are_allocated(folder):
     (folder / "forward.onnx").unlink()
-    edit_config(folder, settings={"width": 10**12})
+    edit_config(folder, settings={"width": 10**12}, checksums={})
     with pytest.raises(ZooError, match="width must be at most"):
         zoo_core.load(folder)
 
@@ -99,3 +99,19 @@ def test_the_card_can_be_completed(folder):
     zoo_core.update_card(folder, data={"<b>|x": "CC0"})
     assert r"| \<b>\|x | CC0 |" in (folder / "README.md").read_text()
     assert zoo_core.load(folder).config.card.data == {"<b>|x": "CC0"}
+
+
+def test_sizes_that_are_absurd_only_together_are_refused(tmp_path):
+    (tmp_path / "d.txt").write_text("One title\n")
+    with pytest.raises(ZooError, match="over 250,000,000 parameters"):
+        sizes = {"cells": 4096, "layers": 12}
+        zoo_core.train("titles", tmp_path / "d.txt", tmp_path / "m", arch="word-lstm", **sizes)
+
+
+def test_an_edit_is_noticed(folder):
+    edit_config(folder, settings={"width": 31})
+    with pytest.raises(ZooError, match=r"settings in config\.json were changed"):
+        zoo_core.load(folder)
+    edit_config(folder, files=["../forward.onnx"])
+    with pytest.raises(ZooError, match="no file within the folder"):
+        zoo_core.load(folder)

@@ -14,8 +14,8 @@ from zoo_core.files.output import Cells, Output, json_lines, write_text
 from zoo_core.files.records import is_blank
 from zoo_core.files.table import STANDARD_STREAM, Row, Table
 from zoo_core.pipeline import Pipeline
-from zoo_core.runtime.threads import overlapped
 from zoo_core.terminal import Counter
+from zoo_core.threads import overlapped
 
 #: A row with its text and its answer.
 Answered = list[tuple[Row, str, Any]]

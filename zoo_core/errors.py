@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 _EXTRAS = {
     "train": ["torch", "onnxscript", "matplotlib", "nltk"],
+    "hub": ["huggingface_hub"],
     "tables": ["openpyxl", "pyarrow"],
 }
 

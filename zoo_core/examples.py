@@ -1,6 +1,6 @@
 """Token ids as compact arrays, and the padded batches that are cut from them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
@@ -8,6 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from zoo_core.threads import in_parallel
 
 Array = NDArray[Any]
 Batch = dict[str, Array]
@@ -99,6 +101,12 @@ class Examples:
             name: each.padded(rows) if isinstance(each, Ragged) else each[rows]
             for name, each in self.fields.items()
         }
+
+    def map_batches(self, work: Callable[[Batch], Array], tokens: int = 1024) -> Array:
+        """What `work` gives for each example, in order. Batches of like length share the cores."""
+        groups = length_batches(self.lengths, tokens)
+        results = in_parallel(lambda rows: work(self.batch(rows)), groups)
+        return np.concatenate(results)[np.argsort(np.concatenate(groups))]
 
 
 def run_starts(ordered: Array) -> Array:

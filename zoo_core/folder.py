@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,7 +19,8 @@ CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
 CARD_FILE = "README.md"
 GRAPH_SUFFIX = ".onnx"
-_VITAL_SUFFIXES = (".json", ".safetensors", GRAPH_SUFFIX)
+VITAL_SUFFIXES = (".json", ".safetensors", GRAPH_SUFFIX)
+_PLAIN_NAME = re.compile(r"(?!\.+\Z)[^/\\:\0]+")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,11 @@ class ModelConfig:
     #: Of the settings and of each file that the answers depend on, to notice edits and damage.
     checksums: Mapping[str, int] = field(default_factory=dict)
     card: Card = field(default_factory=Card)
+
+    def __post_init__(self) -> None:
+        for name in [*self.files, *self.checksums]:
+            if not _PLAIN_NAME.fullmatch(name):
+                raise ValueError(f"it lists {name!r}, which is no file within the folder")
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -59,13 +66,13 @@ class ModelConfig:
     def sealed(self, folder: Path) -> Self:
         """This config, listing the files in `folder` as the model's own."""
         files = sorted({CONFIG_FILE, CARD_FILE, *(path.name for path in folder.iterdir())})
-        vital = [name for name in files if name.endswith(_VITAL_SUFFIXES)]
+        vital = [name for name in files if name.endswith(VITAL_SUFFIXES)]
         return replace(self, files=files, checksums={n: self._checksum(folder, n) for n in vital})
 
     def check_whole(self, folder: Path) -> None:
         for name, checksum in self.checksums.items():
             is_spare = name.endswith(GRAPH_SUFFIX) and not (folder / name).exists()
-            if not is_spare and self._checksum(folder, Path(name).name) != checksum:
+            if not is_spare and self._checksum(folder, name) != checksum:
                 what = f"the settings in {name} were" if name == CONFIG_FILE else f"{name} was"
                 raise ValueError(f"{what} changed after the model was saved")
 

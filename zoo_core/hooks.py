@@ -24,6 +24,18 @@ def zoo_models() -> Mapping[str, Path]:
 
 
 @hookspec
+def zoo_architectures() -> Mapping[str, Mapping[str, Any]]:
+    """Further architectures, as `task/name`, each with the fields of `zoo_core.Architecture`."""
+    return {}
+
+
+@hookspec
+def zoo_commands() -> Mapping[str, str]:
+    """Subcommands of `zoo`, each with the `module:name` of a click command."""
+    return {}
+
+
+@hookspec
 def zoo_formats() -> Mapping[str, Mapping[str, Any]]:
     """File formats, each with the fields of `zoo_core.files.formats.Format`."""
     return {}

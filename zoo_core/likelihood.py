@@ -1,21 +1,7 @@
 """The metrics of a language model."""
 
 import math
-from collections.abc import Callable, Sequence
-
-import numpy as np
-
-from zoo_core.examples import Array, Batch, Examples, length_batches
-from zoo_core.runtime.threads import in_parallel
-
-_BATCH_TOKENS = 1024
-
-
-def for_each_example(examples: Examples, measure: Callable[[Batch], Array]) -> Array:
-    """What `measure` gives for each example, in order, working in batches of like length."""
-    groups = length_batches(examples.lengths, _BATCH_TOKENS)
-    results = in_parallel(lambda rows: measure(examples.batch(rows)), groups)
-    return np.concatenate(results)[np.argsort(np.concatenate(groups))]
+from collections.abc import Sequence
 
 
 def size_in_bytes(text: str) -> int:

@@ -1,9 +1,12 @@
 """A loaded model, as Python users call it."""
 
+import math
 import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise
+from numbers import Real
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -12,7 +15,7 @@ from zoo_core import registry, runtime, settings
 from zoo_core.errors import ZooError
 from zoo_core.files import Data, read_records
 from zoo_core.folder import ModelConfig, reading
-from zoo_core.runtime.threads import in_parallel
+from zoo_core.threads import in_parallel
 
 BATCH_CHARACTERS = 1 << 21
 BATCH_TEXTS = 1 << 15
@@ -25,7 +28,11 @@ _NO_TEXT: Any = object()
 class Pipeline:
     """A task and its network: text in, answers out."""
 
-    def __init__(self, folder: Path, device: str = "auto") -> None:
+    def __init__(self, model: str | os.PathLike[str], device: str = "auto") -> None:
+        folder = registry.locate(model)
+        # A name or an address finds the model on another machine too.
+        self._source = str(folder.absolute() if folder == Path(model).expanduser() else model)
+        self._device = device
         self.config = ModelConfig.read(folder)
         self.folder = folder.absolute()
         task_class = registry.task_class(self.config.task)
@@ -38,6 +45,10 @@ class Pipeline:
     def __repr__(self) -> str:
         return f"<{self.config.task} model at {self.folder}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle says only where the model is, and each process loads it once."""
+        return _reopened, (self._source, self._device, tuple(self.config.checksums.values()))
+
     def __call__(self, inputs: str | Iterable[str] = _NO_TEXT, /, **options: Any) -> Any:
         """One answer for a string; a list of answers for any sequence of strings."""
         if inputs is _NO_TEXT:
@@ -46,14 +57,23 @@ class Pipeline:
             inputs = text
         if isinstance(inputs, str):
             return self.predict([inputs], self.options(options))[0]
+        if _is_missing(inputs):
+            return None
         return list(self.stream(inputs, **options))
 
     def stream(self, inputs: Iterable[str], /, **options: Any) -> Iterator[Any]:
         """Answers in order, computed a batch at a time as they are asked for."""
         if isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable):
             raise ZooError(f"Expected a sequence of texts, not one {type(inputs).__name__}.")
+        if len(getattr(inputs, "shape", ())) > 1:
+            raise ZooError("Expected one column of texts, not a table. Pick it: frame['text'].")
         checked = self.options(options)
-        return (answer for texts in _batches(inputs) for answer in self.predict(texts, checked))
+
+        def answers(texts: list[str | None]) -> list[Any]:
+            found = iter(self.predict([text for text in texts if text is not None], checked))
+            return [None if text is None else next(found) for text in texts]
+
+        return chain.from_iterable(map(answers, _batches(inputs)))
 
     def options(self, given: Mapping[str, Any]) -> Any:
         """The task's options, checked and with their defaults filled in."""
@@ -66,8 +86,8 @@ class Pipeline:
 
 
 def load(model: str | os.PathLike[str], device: str = "auto") -> Pipeline:
-    """Load a registered model by name, or a model folder."""
-    return Pipeline(registry.locate(model), device)
+    """Load a model by its name, its folder or its `hf://` address."""
+    return Pipeline(model, device)
 
 
 def evaluate(model: Pipeline | str | os.PathLike[str], data: Data) -> dict[str, Any]:
@@ -75,6 +95,20 @@ def evaluate(model: Pipeline | str | os.PathLike[str], data: Data) -> dict[str, 
     pipeline = model if isinstance(model, Pipeline) else load(model)
     task = pipeline.task
     return task.evaluate(pipeline.runner, read_records(data, task.columns, task.record))
+
+
+@lru_cache(8)
+def _reopened(source: str, device: str, checksums: tuple[int, ...]) -> Pipeline:
+    pipeline = Pipeline(source, device)
+    if tuple(pipeline.config.checksums.values()) != checksums:
+        raise ZooError(f"The model {source} here is not the one that was pickled. Copy that one.")
+    return pipeline
+
+
+def _is_missing(value: object) -> bool:
+    """None, NaN, or the marks of pandas and NumPy, which are known by name to spare the import."""
+    is_mark = type(value).__name__ in ("NoneType", "NAType", "NaTType", "MaskedConstant")
+    return is_mark or (isinstance(value, Real) and math.isnan(value))
 
 
 def _pieces(texts: Sequence[str]) -> list[Sequence[str]]:
@@ -85,15 +119,17 @@ def _pieces(texts: Sequence[str]) -> list[Sequence[str]]:
     return [texts[start:end] for start, end in pairwise(sorted(cuts))]
 
 
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+def _batches(texts: Iterable[Any]) -> Iterator[list[str | None]]:
     """Fill batches from a fast source, but never hold back a text that was slow to come."""
-    batch: list[str] = []
+    batch: list[str | None] = []
     characters, asked = 0, perf_counter()
     for position, text in enumerate(texts):
         if not isinstance(text, str):
-            raise ZooError(f"Input {position} is {type(text).__name__}, not text.")
-        batch.append(text)
-        characters += len(text)
+            text = text.as_py() if hasattr(text, "as_py") else text  # from an Arrow array
+            if not (isinstance(text, str) or _is_missing(text)):
+                raise ZooError(f"Input {position} is {type(text).__name__}, not text.")
+        batch.append(text if isinstance(text, str) else None)
+        characters += len(batch[-1] or "")
         slow = perf_counter() - asked > SLOW_SOURCE_SECONDS
         if slow or characters >= BATCH_CHARACTERS or len(batch) == BATCH_TEXTS:
             yield batch

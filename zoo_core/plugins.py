@@ -1,17 +1,22 @@
 """Finds the installed plugins, and asks each what it contributes."""
 
 import logging
+import re
 from collections import defaultdict
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import Distribution, entry_points
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import pluggy
+from packaging.specifiers import SpecifierSet
 
-from zoo_core import hooks
+from zoo_core import __version__, hooks
 from zoo_core.errors import ZooError
 
 log = logging.getLogger(__name__)
+
+_NEEDS_CORE = re.compile(r"(?i)zoo[-_.]core(?:\[.*\])? ?\(?([<>=!~][^;)]*)\)?")
 
 
 class Claim(NamedTuple):
@@ -31,10 +36,13 @@ class Plugins:
         self._manager.add_hookspecs(hooks)
         for entry in entry_points(group=hooks.GROUP):
             package = entry.dist.name if entry.dist else entry.name
+            if entry.dist and (mismatch := _mismatch(entry.dist)):
+                self._fail(package, mismatch)
+                continue
             try:
                 self.register(entry.load(), package)
             except (Exception, SystemExit) as error:
-                self._fail(package, error)
+                self._fail(package, failure(package, error))
 
     def register(self, plugin: object, package: str) -> None:
         """Add a plugin: any object or module with `hookimpl` functions."""
@@ -52,18 +60,38 @@ class Plugins:
                 for name, value in implementation.function().items():
                     claims[name].append(Claim(package, value))
             except Exception as error:
-                self._fail(package, error)
+                self._fail(package, failure(package, error))
         return dict(sorted(claims.items()))
 
-    def _fail(self, package: str, error: BaseException) -> None:
+    def _fail(self, package: str, message: str) -> None:
         if package not in self.failures:
-            self.failures[package] = failure(package, error)
-            log.warning("%s", self.failures[package])
+            self.failures[package] = message
+            log.warning("%s", message)
 
 
 @cache
 def installed() -> Plugins:
     return Plugins()
+
+
+def imported(kind: str, name: str, claims: list[Claim]) -> Any:
+    """What the one claim to a name points at."""
+    package, target = sole(kind, name, claims)
+    try:
+        return resolve_name(target)
+    except Exception as error:
+        raise ZooError(failure(package, error)) from error
+
+
+def _mismatch(plugin: Distribution) -> str | None:
+    """Installers only warn when an upgrade leaves a plugin behind."""
+    for needed in filter(None, map(_NEEDS_CORE.fullmatch, plugin.requires or ())):
+        if not SpecifierSet(needed[1]).contains(__version__, prereleases=True):
+            return (
+                f"The plugin {plugin.name} {plugin.version} needs zoo-core {needed[1]}, and this "
+                f"is {__version__}. Upgrade one of them, or uninstall the plugin."
+            )
+    return None
 
 
 def failure(package: str, error: BaseException) -> str:

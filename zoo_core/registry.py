@@ -1,10 +1,9 @@
-"""Looks models and tasks up by name. Only `task_class` imports any of their code."""
+"""Looks models and tasks up by name. Listing them imports none of their code."""
 
 import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from zoo_core import plugins
@@ -13,7 +12,7 @@ from zoo_core.errors import ZooError, unknown
 from zoo_core.folder import ModelConfig, size_on_disk
 
 if TYPE_CHECKING:
-    from zoo_core.task import AnyTask
+    from zoo_core.task import AnyTask, Architecture
 
 log = logging.getLogger(__name__)
 
@@ -89,28 +88,46 @@ def lookup(name: str) -> ModelInfo:
 
 
 def locate(model: str | os.PathLike[str]) -> Path:
-    """The folder of a registered name or a path. A name wins; write `./name` for a folder."""
+    """The folder of a name, a path or an `hf://` address. A name wins over a folder's."""
+    if isinstance(model, str) and model.startswith("hf://"):
+        from zoo_core.hub import fetch
+
+        return fetch(model)
     if not isinstance(model, str) or Path(model).name != model:
         return Path(model).expanduser()
     if model not in plugins.installed().claims("zoo_models") and Path(model).exists():
         return Path(model)
     if folder := lookup(model).path:
         return folder
-    raise _not_installed("model", model, _known_models()[model])
+    raise not_installed("model", model, _known_models()[model])
 
 
 def task_class(name: str) -> "type[AnyTask]":
     claims = plugins.installed().claims("zoo_tasks")
     if name not in claims:
         if plugin := _known_tasks().get(name):
-            raise _not_installed("task", name, plugin)
+            raise not_installed("task", name, plugin)
         raise unknown("task", name, {*claims, *_known_tasks()})
-    package, target = plugins.sole("task", name, claims[name])
-    try:
-        task: type[AnyTask] = resolve_name(target)
-    except Exception as error:
-        raise ZooError(plugins.failure(package, error)) from error
+    task: type[AnyTask] = plugins.imported("task", name, claims[name])
     return task
+
+
+def architectures(task: str) -> "dict[str, Architecture]":
+    """The task's own, with its default first, and then those that other packages add."""
+    from zoo_core.task import Architecture
+
+    found = dict(task_class(task).architectures)
+    for key, claims in plugins.installed().claims("zoo_architectures").items():
+        owner, _, name = key.partition("/")
+        if owner == task and name not in found:
+            found[name] = Architecture(**plugins.sole("architecture", key, claims).value)
+    return found
+
+
+def architecture(task: str, name: str) -> "Architecture":
+    if name not in (known := architectures(task)):
+        raise unknown("architecture", name, known)
+    return known[name]
 
 
 def _known_models() -> dict[str, KnownPlugin]:
@@ -121,7 +138,7 @@ def _known_tasks() -> dict[str, KnownPlugin]:
     return {name: plugin for plugin in known_plugins().values() for name in plugin.tasks}
 
 
-def _not_installed(kind: str, name: str, plugin: KnownPlugin) -> ZooError:
+def not_installed(kind: str, name: str, plugin: KnownPlugin) -> ZooError:
     return ZooError(
         plugins.installed().failures.get(plugin.package)
         or f"The {kind} {name!r} is not installed. Install it with: {plugin.install_command()}"

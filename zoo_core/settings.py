@@ -80,7 +80,7 @@ class Setting:
             raise ZooError(f"{self.name} must be {_IN_WORDS[self.kind]}, not {given!r}.")
         if self.choices and value not in self.choices:
             raise unknown(self.name, str(value), self.choices)
-        value = self.kind(value)
+        value = self.kind(value) if self.kind is not float or abs(value) < 1e308 else math.inf
         if self.kind in (int, float):
             if not -math.inf < value < math.inf:
                 raise ZooError(f"{self.name} must be a finite number, not {given}.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
-from zoo_core.errors import unknown
+from zoo_core.errors import ZooError
 from zoo_core.examples import Array, Batch, Examples
 from zoo_core.files import TEXT, Column
 from zoo_core.runtime import Runner
@@ -31,7 +31,10 @@ class Architecture:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     def model_class(self) -> "type[Model]":
-        model: type[Model] = resolve_name(self.model)
+        try:
+            model: type[Model] = resolve_name(self.model)
+        except (ImportError, AttributeError) as error:
+            raise ZooError(f"Cannot import {self.model} ({error}). Reinstall it.") from error
         return model
 
 
@@ -46,6 +49,8 @@ class Task(ABC, Generic[Record, Answer]):
     headline: ClassVar[str]
     #: What a user should not expect of any model of this task; it goes on the card.
     limits: ClassVar[str] = ""
+    #: A small file of training data, on which `zoo check` tries the task.
+    sample: ClassVar[Path | None] = None
     #: A dataclass of preprocessing settings, fixed at training.
     Settings: ClassVar[type[Any]] = NoSettings
     #: A dataclass of the options that each call may set. One named `history`, for the earlier
@@ -53,12 +58,6 @@ class Task(ABC, Generic[Record, Answer]):
     Options: ClassVar[type[Any]] = NoSettings
 
     tokenizer: Tokenizer
-
-    @classmethod
-    def architecture(cls, name: str) -> Architecture:
-        if name not in cls.architectures:
-            raise unknown("architecture", name, cls.architectures)
-        return cls.architectures[name]
 
     # Training
 
@@ -130,6 +129,10 @@ class Task(ABC, Generic[Record, Answer]):
     def default_text(self, options: Any) -> str | None:
         """What to answer when no text is given, for a task that needs none."""
         return None
+
+    def effort(self, options: Any) -> int:
+        """What one answer may cost, where labelling a sentence is 1. A server limits the sum."""
+        return 1
 
     def text_format(self, options: Any) -> str:
         """The format in which `zoo run` reads a pipe, or a file whose suffix names none."""

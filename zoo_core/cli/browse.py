@@ -5,7 +5,9 @@ from dataclasses import asdict
 
 import click
 
-from zoo_core.cli.options import json_flag
+from zoo_core import registry
+from zoo_core.cli.options import json_flag, model_argument
+from zoo_core.folder import ModelConfig, size_on_disk
 from zoo_core.terminal import print_table, printable
 
 
@@ -13,8 +15,6 @@ from zoo_core.terminal import print_table, printable
 @json_flag
 def list_models(as_json: bool) -> None:
     """List the installed and the installable models."""
-    from zoo_core import registry
-
     models = registry.models()
     if as_json:
         click.echo(json.dumps([asdict(model) for model in models], default=str))
@@ -36,13 +36,10 @@ def list_models(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("model")
+@model_argument
 @json_flag
 def info(model: str, as_json: bool) -> None:
     """Show a model's card: its data, scores, limits and settings."""
-    from zoo_core import registry
-    from zoo_core.folder import ModelConfig, size_on_disk
-
     folder = registry.locate(model)
     config = ModelConfig.read(folder)
     if as_json:

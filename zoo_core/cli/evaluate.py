@@ -5,13 +5,19 @@ from typing import Any
 
 import click
 
-from zoo_core.cli.options import data_file, device_option, json_flag, reading_options
+from zoo_core.cli.options import (
+    data_file,
+    device_option,
+    json_flag,
+    model_argument,
+    reading_options,
+)
 from zoo_core.terminal import print_table
 
 
 @click.command("eval")
-@click.argument("model")
-@click.argument("data")
+@model_argument
+@click.argument("data", type=click.Path())
 @json_flag
 @device_option
 @reading_options

@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from click.shell_completion import CompletionItem
+
+from zoo_core import registry
 
 if TYPE_CHECKING:
     from zoo_core.files import DataFile
@@ -12,6 +15,22 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+
+def completing(names: Callable[[], Iterable[str]]) -> Callable[..., list[CompletionItem]]:
+    """Shell completion from some names, or from paths where none of them fits."""
+
+    def complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+        fitting = [CompletionItem(name) for name in names() if name.startswith(typed)]
+        return fitting or [CompletionItem(typed, "file")]
+
+    return complete
+
+
+model_names = completing(lambda: [each.name for each in registry.models() if each.installed])
+model_argument = click.argument("model", shell_complete=model_names)
+task_argument = click.argument(
+    "task", shell_complete=completing(lambda: [t.name for t in registry.tasks() if t.installed])
+)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 device_option = click.option(
     "--device", default="auto", metavar="D", help="auto (the default), cpu, cuda or mps."

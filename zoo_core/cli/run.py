@@ -1,11 +1,22 @@
 """`zoo run`."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
 
-from zoo_core.cli.options import data_file, device_option, json_flag, reading_options, task_flag
+from zoo_core import registry, settings
+from zoo_core.cli.options import (
+    data_file,
+    device_option,
+    json_flag,
+    model_argument,
+    reading_options,
+    task_flag,
+)
+from zoo_core.errors import ZooError
+from zoo_core.folder import ModelConfig
 from zoo_core.terminal import say
 
 
@@ -19,23 +30,38 @@ class RunCommand(click.Command):
         peek = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
         given, _, _ = self.make_parser(peek).parse_args(list(args))
         if isinstance(model := given.get("model"), str):
-            if model.startswith("-"):
-                raise click.UsageError(f"Name the model first, and put {model} after it.", ctx)
-            from zoo_core import registry, settings
-            from zoo_core.folder import ModelConfig
-
-            task = registry.task_class(ModelConfig.read(registry.locate(model)).task)
-            ctx.meta["task flags"] = list(map(task_flag, settings.declared(task.Options).values()))
+            # A shell that is completing a line wants no message about it.
+            with suppress(*(ZooError, click.UsageError) * ctx.resilient_parsing):
+                ctx.meta["task flags"] = _task_flags(ctx, model)
         return super().parse_args(ctx, args)
 
 
+def _task_flags(ctx: click.Context, model: str) -> list[click.Option]:
+    if model.startswith("-"):
+        raise click.UsageError(f"Name the model first, and put {model} after it.", ctx)
+    task = registry.task_class(ModelConfig.read(registry.locate(model)).task)
+    return [*map(task_flag, settings.declared(task.Options).values())]
+
+
 @click.command(cls=RunCommand)
-@click.argument("model")
+@model_argument
 @click.argument("texts", nargs=-1, metavar="[TEXT]...")
 @click.option(
-    "-i", "--input", "source", metavar="FILE", help="Read this file; - is standard input."
+    "-i",
+    "--input",
+    "source",
+    type=click.Path(),
+    metavar="FILE",
+    help="Read this file; - is standard input.",
 )
-@click.option("-o", "--output", default="-", metavar="FILE", help="Write this file.")
+@click.option(
+    "-o",
+    "--output",
+    default="-",
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="Write this file.",
+)
 @json_flag
 @click.option("--raw", is_flag=True, help="In a CSV, do not guard cells that look like formulas.")
 @device_option

@@ -4,13 +4,14 @@ from typing import Any
 
 import click
 
-from zoo_core.cli.options import data_file, device_option, reading_options
+from zoo_core import registry
+from zoo_core.cli.options import data_file, device_option, reading_options, task_argument
 from zoo_core.terminal import print_table
 
 
 @click.command()
-@click.argument("task")
-@click.argument("data", nargs=-1)
+@task_argument
+@click.argument("data", nargs=-1, type=click.Path())
 @click.option("-o", "--out", metavar="DIR", help="Where to save the model.")
 @click.option("--arch", metavar="NAME", help="An architecture other than the task's default.")
 @click.option("--from", "base", metavar="MODEL", help="Fine-tune this model.")
@@ -45,7 +46,7 @@ def train(
     **shortcuts: str | None,
 ) -> None:
     """Train a model for TASK on one or more DATA files."""
-    from zoo_core import registry, training
+    from zoo_core import training
 
     task_class = registry.task_class(task)
     if show:

@@ -38,7 +38,7 @@ def open_runner(folder: Path, config: ModelConfig, task: "AnyTask", device: str)
 
         return TorchRunner.load(folder, config, task, device)
 
-    graphs = [folder / Path(name).name for name in config.files if name.endswith(GRAPH_SUFFIX)]
+    graphs = [folder / name for name in config.files if name.endswith(GRAPH_SUFFIX)]
     if device not in ("auto", "cpu"):
         return on_torch(f"Running on {device}")
     if not graphs or not all(graph.exists() for graph in graphs):

@@ -7,7 +7,7 @@ from typing import Self
 import torch
 from torch.nn.modules.module import register_module_parameter_registration_hook
 
-from zoo_core import settings
+from zoo_core import registry, settings
 from zoo_core.errors import ZooError
 from zoo_core.examples import Array
 from zoo_core.folder import WEIGHTS_FILE, ModelConfig
@@ -45,7 +45,7 @@ class TorchRunner:
 
 
 def build_model(config: ModelConfig, task: AnyTask) -> Model:
-    model_class = task.architecture(config.architecture).model_class()
+    model_class = registry.architecture(config.task, config.architecture).model_class()
     arguments = settings.build(model_class.Config, config.settings), task.sizes()
     # Each size has a limit of its own, but it is their product that fills the memory.
     hook = register_module_parameter_registration_hook(_within(MOST_PARAMETERS))

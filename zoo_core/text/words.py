@@ -106,7 +106,7 @@ class WordTokenizer(Tokenizer):
         index, unknown, limit = self.word_index, self._unknown, self.num_words or math.inf
         wanted = index if len(first) == _MANY_TEXTS else chain.from_iterable(first)
         known = {word: index[word] for word in wanted if index.get(word, limit) < limit}
-        ids = defaultdict(repeat(unknown).__next__, known)
+        ids = defaultdict(repeat(unknown or 0).__next__, known)
         found = (_looked_up(words, ids) for words in chain(first, rows))
         return [[*row] if unknown else [*filter(None, row)] for row in found]
 

@@ -63,7 +63,7 @@ class Request:
 
     @property
     def architecture(self) -> Architecture:
-        return self.task_class.architecture(self.arch)
+        return registry.architecture(self.task_name, self.arch)
 
     def setting_groups(self) -> tuple[type[Any], type[Any], type[Schedule]]:
         return self.task_class.Settings, self.architecture.model_class().Config, Schedule

@@ -16,7 +16,7 @@ from zoo_chat.task import Chat, Options, Reply
 from zoo_core import Examples, Ragged, Runner
 from zoo_core.decoding import Hypothesis, State, ban_repeats
 from zoo_core.examples import Array
-from zoo_core.likelihood import for_each_example, language_metrics
+from zoo_core.likelihood import language_metrics
 from zoo_core.text import WordTokenizer
 
 PROMPTS_FILE = "prompts.json"
@@ -67,7 +67,7 @@ class ClassicTalker(Chat):
 
     def evaluate(self, runner: Runner, records: Sequence[Turns]) -> dict[str, Any]:
         examples = self.examples(records, training=False)
-        chances = for_each_example(examples, lambda batch: runner("score", **batch)[0])
+        chances = examples.map_batches(lambda batch: runner("score", **batch)[0])
         replies = examples.fields["replies"]
         assert isinstance(replies, Ragged)
         metrics = language_metrics(chances.sum(dtype=float), len(replies.values), [], False)

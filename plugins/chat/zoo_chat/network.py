@@ -157,4 +157,4 @@ class Seq2Seq(Model):
 
 
 def _by_head(states: Tensor) -> Tensor:
-    return states.unflatten(-1, (HEADS, -1)).transpose(1, 2)
+    return states.view(*states.shape[:2], HEADS, -1).transpose(1, 2)

@@ -83,6 +83,9 @@ class Retriever(Chat):
         answers = json.loads((folder / ANSWERS_FILE).read_bytes())
         return cls(CasedSubwords.load(folder), answers, read_arrays(folder / GRAMS_FILE)["keys"])
 
+    def effort(self, options: Options) -> int:
+        return 2
+
     def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Reply]:
         return []
 

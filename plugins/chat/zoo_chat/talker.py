@@ -17,10 +17,10 @@ from zoo_chat.windows import CONTEXT, recent_start, windows
 from zoo_core import Examples, Ragged, Runner
 from zoo_core.decoding import Hypothesis, State, ban_repeats
 from zoo_core.examples import Array
-from zoo_core.likelihood import for_each_example, language_metrics
-from zoo_core.runtime.threads import in_parallel
+from zoo_core.likelihood import language_metrics
 from zoo_core.text import CasedSubwords
 from zoo_core.text.cased import CASES, END, END_PIECE
+from zoo_core.threads import in_parallel
 
 #: One reply in this many is also learned after an empty turn, which gives its chance in general.
 _GENERAL_EVERY = 24
@@ -84,7 +84,7 @@ class Talker(Chat):
 
     def evaluate(self, runner: Runner, records: Sequence[Turns]) -> dict[str, Any]:
         examples = self.examples(records, training=False)
-        chances = for_each_example(examples, lambda batch: runner("score", **batch)[0])
+        chances = examples.map_batches(lambda batch: runner("score", **batch)[0])
         replies = [turn for turns in records for turn in turns[1:]]
         tokens = len(self.tokenizer.encode(replies).values) + len(replies)
         return language_metrics(chances.sum(dtype=float), tokens, replies, is_lossless=True)
@@ -120,7 +120,7 @@ class Talker(Chat):
         """The draft that owes most to the conversation, by mutual information (Li et al. 2016)."""
         if len(drafts) < 2:
             return next(iter(drafts), None)
-        rows = Ragged.from_rows([each.state["ids"] for each in drafts]).followed_by(END)
+        rows = Ragged.from_rows([each.state["ids"].tolist() for each in drafts]).followed_by(END)
         ids = rows.padded(np.arange(len(rows)))
         is_scored = (ids != 0) & (np.arange(ids.shape[1]) > 0)
         (in_general,) = runner("score", ids=ids, is_scored=is_scored.astype(np.int64))

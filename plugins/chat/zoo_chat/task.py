@@ -66,6 +66,7 @@ class Chat(Task[Turns, Reply]):
 
     architectures = ARCHITECTURES
     columns = conversation.COLUMNS
+    sample = Path(__file__).with_name("sample.csv")
     headline = "bits_per_byte"
     Settings = Settings
     Options = Options
@@ -99,6 +100,9 @@ class Chat(Task[Turns, Reply]):
     def load(cls, folder: Path, settings: Any) -> Self:
         task: Self = resolve_name(_KINDS[settings.replies_in]).load(folder, settings)
         return task
+
+    def effort(self, options: Any) -> int:
+        return int(8 + options.drafts * options.max_tokens // 12)
 
     def to_json(self, answer: Reply) -> dict[str, Any]:
         return {"text": str(answer), "score": answer.score, "fallback": answer.is_fallback}

@@ -10,10 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from zoo_core import Column, Examples, Runner, Task, setting
-from zoo_core.examples import Array, length_batches
+from zoo_core.examples import Array
 from zoo_core.files import TEXT
 from zoo_core.folder import WEIGHTS_FILE
-from zoo_core.runtime.threads import in_parallel
 from zoo_core.text import Subwords, WordTokenizer
 from zoo_core.weights import read_weights
 from zoo_sentiment import SHIPPED_MODEL, encoder, metrics, mixing, transfer
@@ -46,6 +45,7 @@ class Sentiment(Task[Labelled, Verdict]):
         Column("label", ("sentiment", "class", "category", "intent", "polarity", "target")),
         Column("teacher_scores", required=False, structured=True),
     )
+    sample = Path(__file__).with_name("sample.csv")
     headline = "accuracy"
     limits = (
         "It gives one label to a whole text, always among those it was trained on. Its chances are "
@@ -168,6 +168,9 @@ class Sentiment(Task[Labelled, Verdict]):
         mix = saved["mix"] and np.array(saved["mix"])
         return cls(Encoder.load(folder, settings), Labels(saved["labels"]), mix)
 
+    def effort(self, options: Options) -> int:
+        return 16 if options.explain else 1
+
     def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Verdict]:
         allowed = sorted({*map(self.labels.place, options.labels)} or range(len(self.labels)))
         names = [self.labels.names[place] for place in allowed]
@@ -232,9 +235,7 @@ class Sentiment(Task[Labelled, Verdict]):
     def _branch_logits(self, runner: Runner, texts: Sequence[str]) -> tuple[Array, Array]:
         """(texts, branches, labels) logits, averaged over each text's pieces; and its tokens."""
         inputs, owners = self.encoder.encode(texts)
-        groups = length_batches(inputs.lengths, BATCH_TOKENS)
-        outputs = in_parallel(lambda rows: runner("forward", **inputs.batch(rows))[0], groups)
-        by_piece = np.concatenate(outputs)[np.argsort(np.concatenate(groups))]
+        by_piece = inputs.map_batches(lambda batch: runner("forward", **batch)[0], BATCH_TOKENS)
         by_piece *= inputs.lengths[:, None, None]
         firsts = np.searchsorted(owners, np.arange(len(texts)))
         tokens = np.add.reduceat(inputs.lengths, firsts)

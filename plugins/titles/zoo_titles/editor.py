@@ -8,7 +8,7 @@ import numpy as np
 
 from zoo_core import ZooError
 from zoo_core.decoding import Sampler
-from zoo_core.runtime.threads import in_parallel
+from zoo_core.threads import in_parallel
 from zoo_titles.brief import Brief
 from zoo_titles.drafting import Drafter
 from zoo_titles.fingerprints import Fingerprints, essence

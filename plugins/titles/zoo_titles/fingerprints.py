@@ -39,7 +39,7 @@ class Fingerprints:
     def save(self, folder: Path) -> None:
         """Sorted, the high bits need only be counted."""
         counts = np.bincount(self.ordered >> 16).astype(np.uint32)
-        arrays = {"counts": counts, "low_bits": self.ordered.astype(np.uint16)}
+        arrays: dict[str, Array] = {"counts": counts, "low_bits": self.ordered.astype(np.uint16)}
         write_arrays(folder / FINGERPRINTS_FILE, arrays)
 
     @classmethod

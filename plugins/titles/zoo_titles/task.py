@@ -11,7 +11,7 @@ import numpy as np
 
 from zoo_core import Architecture, Column, Examples, Runner, Task, ZooError
 from zoo_core.examples import Array, Batch
-from zoo_core.likelihood import for_each_example, language_metrics, size_in_bytes
+from zoo_core.likelihood import language_metrics, size_in_bytes
 from zoo_titles import hints, options, script
 from zoo_titles.brief import LONGEST_PREFIX, Brief, tidy
 from zoo_titles.drafting import Drafter
@@ -44,6 +44,7 @@ class Titles(Task[str, list[str] | Rating]):
         "word-lstm": Architecture("zoo_titles.reference:WordLSTM", _WORD_LSTM),
     }
     columns = (Column("text", ("title", "name", "headline", "prefix")),)
+    sample = Path(__file__).with_name("sample.txt")
     headline = "bits_per_byte"
     limits = (
         "Its titles are invented, and may be nonsense. None is a copy of a training title, but one "
@@ -128,6 +129,9 @@ class Titles(Task[str, list[str] | Rating]):
             raise ZooError("Give the titles to score: as TEXT, or with -i FILE (- for a pipe).")
         return ""
 
+    def effort(self, options: Any) -> int:
+        return 1 if options.score else 2 * int(options.n) + 40
+
     def predict(self, runner: Runner, texts: Sequence[str], options: Any) -> list[Any]:
         if options.score:
             return self._rate(runner, texts)
@@ -168,7 +172,7 @@ class Titles(Task[str, list[str] | Rating]):
 
     def _log_chances(self, runner: Runner, titles: Sequence[str]) -> tuple[Array, int]:
         examples = self.examples(titles, training=False)
-        chances = for_each_example(examples, lambda batch: runner("score", **batch)[0])
+        chances = examples.map_batches(lambda batch: runner("score", **batch)[0])
         return chances.astype(float), int(examples.lengths.sum())
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from zoo_core import Examples, Runner
 from zoo_core.examples import IGNORED, Array, Batch
-from zoo_core.runtime.threads import in_parallel
+from zoo_core.threads import in_parallel
 from zoo_truecase import features
 from zoo_truecase.corpus import blocks, count
 from zoo_truecase.dotted import Dots

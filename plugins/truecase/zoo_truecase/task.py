@@ -61,6 +61,7 @@ class Truecase(Task[str, str]):
     """`fit` and `load` give the kind that the settings call for."""
 
     architectures = ARCHITECTURES
+    sample = Path(__file__).with_name("sample.txt")
     headline = "f1"
     limits = (
         "Each line is cased on its own, as if it began a sentence. Names and styles that the "
