@@ -18,8 +18,7 @@ def examples(page):
 def test_the_examples_run(page, tmp_path):
     for name in ("big.txt", "notes.txt", "test.txt"):
         shutil.copy(registry.task_class("truecase").sample, tmp_path / name)
-    (tmp_path / "examples.py").write_text("\n".join(examples(page)))
-    result = process(sys.executable, "examples.py", cwd=tmp_path)
+    result = process(sys.executable, "-c", "\n".join(examples(page)), cwd=tmp_path)
     assert result.returncode == 0, result.stderr
 
 

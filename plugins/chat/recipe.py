@@ -30,7 +30,7 @@ FIRST_STAGE_ONLY = {
 TESTS = ["selfdialogue", "topicalchat", "synthetic_persona"]
 SHARED = {"optimizer": "muon", "learning_rate": 4e-3, "weight_decay": 0.1, "patience": None}
 FIRST = SHARED | {"epochs": 1, "decay": 0, "dropout": 0, "checks": 1, "batch_tokens": 6144}
-SECOND = SHARED | {"epochs": 3, "decay": 0.9, "dropout": 0.1, "checks": 9, "batch_tokens": 6144}
+SECOND = SHARED | {"epochs": 2, "decay": 1, "dropout": 0.05, "checks": 4, "batch_tokens": 6144}
 
 PROFANE = re.compile(
     r"fuck|shit|bitch|\b(?:god ?)?dam[nm]|\b(?:bad|dumb|jack|smart)?ass(?:es|holes?)?\b|\bf\*+"

@@ -90,6 +90,11 @@ class Sentiment(Task[Labelled, Verdict]):
             gain = min(max(3 * smallness**0.5, 2), 10)
             suggested |= {"letter_grams": 0, "gram_focus": 1, "gram_gain": gain}
             suggested |= {"epochs": 4, "learning_rate": 3e-3}
+        elif arch == "dcnn" and not fine_tuning and not _is_about_mood(r.label for r in records):
+            # A question or a request shows its kind by how it starts and by the names in it.
+            suggested |= {"shape_marks": True, "gram_focus": 0.5}
+            if sum(each.text.isascii() for each in records) > 0.95 * len(records):
+                suggested |= {"letter_grams": 0}  # the shipped subwords already fit such text
         if fine_tuning:
             suggested |= {"learning_rate": 1e-3}
         return suggested
@@ -128,7 +133,7 @@ class Sentiment(Task[Labelled, Verdict]):
         if not base and self.encoder.settings.pretrained and isinstance(self.tokenizer, Subwords):
             weights = read_weights(SHIPPED_MODEL / WEIGHTS_FILE)
             weights = transfer.for_more_tokens(weights, self.tokenizer)
-            if "positive" not in self.labels or "negative" not in self.labels:
+            if not _is_about_mood(self.labels.names):
                 weights = transfer.only_embedding(weights)  # the layers see nothing but mood
         if not base or base.labels is not self.labels:
             weights = transfer.without_labels(weights)
@@ -240,3 +245,7 @@ class Sentiment(Task[Labelled, Verdict]):
         firsts = np.searchsorted(owners, np.arange(len(texts)))
         tokens = np.add.reduceat(inputs.lengths, firsts)
         return np.add.reduceat(by_piece, firsts) / np.maximum(tokens, 1)[:, None, None], tokens
+
+
+def _is_about_mood(labels: Iterable[str]) -> bool:
+    return {"positive", "negative"} <= {label.casefold() for label in labels}

@@ -24,8 +24,8 @@ NORMS_FILE = "norms.json"
 _STEEPNESS = 7.0
 
 _WORD_LSTM = {
-    "tokens": "words", "vocabulary": 250, "optimizer": "adamw", "learning_rate": 4e-3,
-    "epochs": 10, "checks": 10, "batch_size": 16, "patience": None,
+    "tokens": "words", "vocabulary": 250, "optimizer": "adamw", "learning_rate": 2e-3,
+    "epochs": 10, "checks": 10, "batch_size": 8, "patience": None,
 }  # fmt: skip
 
 
@@ -85,9 +85,13 @@ class Titles(Task[str, list[str] | Rating]):
         }
         if fine_tuning:
             return suggested | {"learning_rate": 1e-3, "weight_decay": 0.01, "epochs": 3}
-        if words < 300_000:
-            suggested |= {"width": 128, "cells": 256, "hidden": 256, "layers": 1, "dropout": 0.4}
-        return suggested
+        if words > 300_000:
+            return suggested
+        # On a short list, the validation loss is mostly the cost of words that were never seen. It
+        # is lowest long before the titles read well, so the last weights are kept.
+        epochs = min(round(14 * (10_000 / (words + 1)) ** 0.35), 40)
+        small = {"width": 128, "cells": 256, "hidden": 256, "layers": 1, "dropout": 0.3}
+        return suggested | small | {"epochs": epochs, "checks": 1}
 
     @classmethod
     def fit(cls, records: Sequence[str], settings: Any) -> Self:
