@@ -9,13 +9,21 @@ from statistics import median
 from time import perf_counter
 
 import click
-from measure import ZOO, data_argument, print_table, read_lines, seconds, whole_process
+from measure import (
+    ZOO,
+    data_argument,
+    print_table,
+    read_lines,
+    seconds,
+    whole_process,
+    work_argument,
+    write_lines,
+)
 
 import zoo_core
 
 PEER = "HuggingFaceTB/SmolLM2-135M"
 TOKENS = 16
-work_argument = click.argument("work", type=click.Path(path_type=Path))
 
 
 def rows(path: Path) -> list[dict]:
@@ -23,9 +31,7 @@ def rows(path: Path) -> list[dict]:
 
 
 def write_pairs(path: Path, pairs) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps({"turns": pair}) + "\n" for pair in pairs))
-    return path
+    return write_lines(path, [json.dumps({"turns": pair}) for pair in pairs])
 
 
 def true_and_shuffled(model: zoo_core.Pipeline, pairs: list, work: Path) -> list[dict]:
@@ -78,9 +84,7 @@ def speed(data: Path) -> None:
     print_table(["turns read", "SmolLM2, ms", "zoo, ms", "×", "zoo at any length, ms"], table)
     batch = seconds(lambda: chat([each[0] for each in talks]), 1)
     start, memory = whole_process(ZOO, "run", "chat", "hi")
-    print(
-        f"A list: {len(talks) / batch:.0f} replies a second. One line: {start:.2f} s, {memory:.0f} MB"
-    )
+    print(f"A list: {len(talks) / batch:.0f} a second. One line: {start:.2f} s, {memory:.0f} MB")
 
 
 @main.command()

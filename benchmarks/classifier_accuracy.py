@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 import click
-from measure import data_argument, print_table
+from measure import data_argument, print_table, work_argument
 
 import zoo_core
 
@@ -47,7 +47,7 @@ TRIALS = {
 
 @click.command()
 @data_argument
-@click.argument("work", type=click.Path(path_type=Path))
+@work_argument
 @click.argument("names", nargs=-1, type=click.Choice(list(TRIALS)))
 def main(data: Path, work: Path, names: tuple[str, ...]) -> None:
     rows = []

@@ -15,6 +15,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "
 
 ZOO = str(Path(sys.executable).with_name("zoo"))
 data_argument = click.argument("data", type=click.Path(exists=True, path_type=Path))
+work_argument = click.argument("work", type=click.Path(path_type=Path))
 
 # A child's peak memory starts from its parent's size, so a small process does the launching.
 _LAUNCHER = """
@@ -27,6 +28,12 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 def read_lines(path: Path) -> list[str]:
     return [line.decode() for line in lzma.decompress(path.read_bytes()).splitlines()]
+
+
+def write_lines(path: Path, lines: list[str]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(lines) + "\n", "utf-8")
+    return path
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

@@ -1,11 +1,23 @@
-"""The shipped title writer beside markovify: python benchmarks/titling.py DATA"""
+"""The titles plugin: python benchmarks/titling.py speed|training DATA [WORK]"""
 
 import sys
+from functools import partial
+from itertools import product
 from pathlib import Path
+from time import perf_counter
 
 import click
 import markovify
-from measure import ZOO, data_argument, print_table, read_lines, seconds, whole_process
+from measure import (
+    ZOO,
+    data_argument,
+    print_table,
+    read_lines,
+    seconds,
+    whole_process,
+    work_argument,
+    write_lines,
+)
 
 import zoo_core
 
@@ -14,9 +26,14 @@ TITLES = 2000
 PEER_TITLES = 300
 
 
-@click.command()
+@click.group()
+def main() -> None:
+    pass
+
+
+@main.command()
 @data_argument
-def main(data: Path) -> None:
+def speed(data: Path) -> None:
     chain = markovify.NewlineText("\n".join(read_lines(data / "titles/papers/train.txt.xz")))
     ours = zoo_core.load("titles", "cpu")
 
@@ -47,6 +64,25 @@ def main(data: Path) -> None:
         ["whole process", "seconds", "MB"],
         [[name, f"{time:.2f}", f"{memory:.0f}"] for name, (time, memory) in starts.items()],
     )
+
+
+@main.command()
+@data_argument
+@work_argument
+def training(data: Path, work: Path) -> None:
+    train = partial(zoo_core.train, "titles", out=work / "model", overwrite=True, quiet=True)
+    tnnls = data / "titles/tnnls/all.txt.xz"
+    classic = train(tnnls, arch="word-lstm", valid_last=True, valid_share=0.28)
+    print("word-lstm:", classic.config.card.metrics, end="\n\n")
+
+    table = []
+    for name, base in product(["tnnls", "books"], [None, "titles"]):
+        lines = read_lines(data / "titles" / name / "all.txt.xz")[:1000]
+        start = perf_counter()
+        model = train(write_lines(work / "own.txt", lines), base=base)
+        took = f"{perf_counter() - start:.0f}"
+        table.append([name, base or "scratch", took, "; ".join(model(n=3, seed=0))])
+    print_table(["1,000 lines of", "from", "seconds", "its first titles at seed 0"], table)
 
 
 if __name__ == "__main__":

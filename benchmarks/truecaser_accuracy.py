@@ -7,7 +7,7 @@ from random import Random
 from time import perf_counter
 
 import click
-from measure import data_argument, print_table, read_lines, seconds
+from measure import data_argument, print_table, read_lines, seconds, work_argument, write_lines
 
 import zoo_core
 from zoo_core.weights import read_weights
@@ -17,14 +17,7 @@ from zoo_truecase.corpus import filtered
 from zoo_truecase.dotted import Dots
 from zoo_truecase.roughen import without_punctuation
 
-work_argument = click.argument("work", type=click.Path(path_type=Path))
 train = partial(zoo_core.train, "truecase", overwrite=True, quiet=True)
-
-
-def write_lines(path: Path, lines: list[str]) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("\n".join(lines) + "\n", "utf-8")
-    return path
 
 
 def scored(gold: list[str], guesses: list[str]) -> list[str]:

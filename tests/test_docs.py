@@ -14,7 +14,10 @@ def examples(page):
     return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/text.md"])
+PLUGIN_PAGES = [f"plugins/{name}/README.md" for name in ("sentiment", "titles", "chat")]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/text.md", *PLUGIN_PAGES])
 def test_the_examples_run(page, tmp_path):
     for name in ("big.txt", "notes.txt", "test.txt"):
         shutil.copy(registry.task_class("truecase").sample, tmp_path / name)

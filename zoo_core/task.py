@@ -91,7 +91,7 @@ class Task(ABC, Generic[Record, Answer]):
         return self
 
     def add_words(self, words: Iterable[str]) -> None:
-        """Take in words that `--vectors` has and the data lacks, if there is room and use for them."""
+        """Take in words that `--vectors` has and the data lacks, if there is room for them."""
 
     def sizes(self) -> Mapping[str, int]:
         """The network's sizes that follow from the data."""

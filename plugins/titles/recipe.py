@@ -14,8 +14,8 @@ SOURCES = {
     "under MIT or no stated terms; the Anthology's are CC BY 4.0, and CC BY-NC-SA 3.0 before 2016"
 }
 SETTINGS = {
-    "epochs": 5, "optimizer": "muon", "learning_rate": 6e-3, "weight_decay": 0.15, "dropout": 0.05,
-    "batch_tokens": 6144, "batch_size": None, "checks": 12, "patience": None,
+    "epochs": 7, "optimizer": "muon", "learning_rate": 6e-3, "weight_decay": 0.15, "dropout": 0.08,
+    "batch_tokens": 6144, "batch_size": None, "checks": 14, "patience": None,
 }  # fmt: skip
 
 

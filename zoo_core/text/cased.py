@@ -14,7 +14,7 @@ END = END_PIECE * CASES
 
 _JOINERS = " -'"
 _WORD = re.compile(
-    rf"[{_JOINERS.replace('-', '')}-]?(?:[^\W\d_]|[{MARKS}]){{1,32}}| ?\d{{1,4}}| ?[^\w\s]{{1,3}}|.",
+    rf"[{re.escape(_JOINERS)}]?(?:[^\W\d_]|[{MARKS}]){{1,32}}| ?\d{{1,4}}| ?[^\w\s]{{1,3}}|.",
     re.DOTALL,
 )
 #: Over a word with its capitals as `A`: `GANs` is GAN, s; `BERTScore` is BERT, Score.

@@ -22,6 +22,8 @@ class Matcher(Model):
         gram_dropout: float = setting(0.4, "The share of n-grams hidden.", minimum=0, maximum=0.95)
 
     salience: Tensor
+    #: (2, 1, answers) Each branch's say in each answer.
+    shares: Tensor
 
     def __init__(self, config: Config, vocabulary: int, answers: int, grams: int) -> None:
         super().__init__()
@@ -30,8 +32,9 @@ class Matcher(Model):
         self.read_norm = nn.LayerNorm(config.width)
         self.dropout = nn.Dropout(config.dropout)
         self.project = nn.Linear(2 * config.width, config.space)
-        self.grams = Embedding(grams + 2, config.space)
-        self.register_buffer("salience", torch.zeros(grams + 2))
+        self.grams = Embedding(grams + 1, config.space)
+        self.register_buffer("salience", torch.zeros(grams + 1))
+        self.register_buffer("shares", torch.zeros(2, 1, answers))
         self.answers = nn.Parameter(torch.randn(2, config.space, answers) * 0.01)
         nn.init.normal_(self.grams.weight, std=0.02)
 
@@ -42,12 +45,12 @@ class Matcher(Model):
         surprise = F.cross_entropy(
             logits.permute(1, 2, 0), targets[:, None].expand(-1, 2), reduction="sum"
         )
-        correct = cosines.sum(0).argmax(-1) == targets
+        correct = (cosines * self.shares).sum(0).argmax(-1) == targets
         return Loss(surprise / 2, torch.ones_like(targets).sum(), correct.sum())
 
     def forward(self, ids: Tensor, grams: Tensor) -> Tensor:
-        """(2, rows, answers) cosines."""
-        return self._cosines(ids, grams)
+        """(rows, answers) How near each question is to each answer, from -1 to 1."""
+        return (self._cosines(ids, grams) * self.shares).sum(0)
 
     def signatures(self) -> dict[str, dict[str, Input]]:
         ids, grams = Input(torch.int64, ("rows", "length")), Input(torch.int64, ("rows", "grams"))

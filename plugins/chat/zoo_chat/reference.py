@@ -43,7 +43,7 @@ class StackedSeq2Seq(Model):
         return likelihood.new_zeros(replies.shape).masked_scatter(replies != 0, likelihood).sum(1)
 
     def encode(self, prompts: Tensor) -> tuple[Tensor, Tensor]:
-        """The memory; and the decoder's first cells, from each row's last word and not its padding."""
+        """The memory; and the decoder's first cells, from each row's true last word."""
         memory, _ = self.encoder(self.dropout(self.prompt_words(prompts)))
         last = memory[torch.arange(len(prompts)), (prompts != 0).sum(1) - 1]
         return memory, self.bridge(last).tanh().unflatten(1, (-1, memory.shape[2]))

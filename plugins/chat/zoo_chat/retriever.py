@@ -3,8 +3,9 @@
 import json
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +25,9 @@ ANSWERS_FILE, GRAMS_FILE = "answers.json", "grams.safetensors"
 QUESTION_CHARACTERS = 1000
 _QUESTION_TOKENS = 64
 _GRAMS, _MOST_GRAMS = GramKinds(tokens=2, letters=5), 60_000
+_FEW_WORDINGS = 2
+#: The nearness at which confidence is one half, and how sharply it rises there.
+_EVEN_ODDS, _STEEPNESS = 0.54, 12
 
 
 @dataclass(eq=False)
@@ -37,8 +41,8 @@ class Retriever(Chat):
     tokenizer: CasedSubwords
     answers: list[str]
     gram_keys: Array
-    #: Each n-gram's weight, when just fitted. A saved model has them among its weights.
-    salience: Array | None = None
+    #: What follows from counting the data. A saved model has these among its weights.
+    counted: Mapping[str, Array] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, records: Sequence[Turns], settings: Any) -> Self:
@@ -50,7 +54,11 @@ class Retriever(Chat):
         places = {answer: place for place, answer in enumerate(dict.fromkeys(answers))}
         targets = np.array([places[each] for each in answers])
         keys, salience = choose_grams([(self._read(questions)[1], targets)], _MOST_GRAMS, focus=0)
-        return type(self)(self.tokenizer, [*places], keys, salience)
+        # The encoder needs several wordings of a question to learn from. Until then, n-grams lead.
+        wordings = np.bincount(targets).astype(np.float32)
+        read = wordings / (wordings + _FEW_WORDINGS) / 2
+        counted = {"salience": np.pad(salience, (1, 0)), "shares": np.stack([[read], [1 - read]])}
+        return type(self)(self.tokenizer, [*places], keys, counted)
 
     def sizes(self) -> dict[str, int]:
         vocabulary = len(self.tokenizer.spellings) * CASES
@@ -61,10 +69,9 @@ class Retriever(Chat):
         }
 
     def first_weights(self, base: Self | None, weights: Mapping[str, Array]) -> Mapping[str, Array]:
-        assert self.salience is not None
         weights = weights or read_weights(SHIPPED_MODEL / WEIGHTS_FILE)
         encoder = {name: each for name, each in weights.items() if name.startswith("read")}
-        return encoder | {"salience": np.pad(self.salience, 1)}
+        return {**encoder, **self.counted}
 
     def examples(self, records: Sequence[Turns], training: bool) -> Examples:
         questions, answers = _pairs(records)
@@ -87,10 +94,29 @@ class Retriever(Chat):
         return 2
 
     def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Reply]:
-        return []
+        inputs = self._inputs(texts)
+        best = inputs.map_batches(lambda batch: _nearest(runner("forward", **batch)[0]))
+        confidence = 1 / (1 + np.exp(_STEEPNESS * (_EVEN_ODDS - best[:, 1])))
+        confidence *= [bool(text.strip()) for text in texts]
+        return [
+            Reply(self.answers[int(place)], sure)
+            if sure and sure >= options.threshold
+            else Reply(options.fallback, sure, is_fallback=True)
+            for place, sure in zip(best[:, 0].tolist(), confidence.tolist(), strict=True)
+        ]
 
     def evaluate(self, runner: Runner, records: Sequence[Turns]) -> dict[str, Any]:
-        return {}
+        """Where the answer is none of those stored, the fallback is the right reply."""
+        questions, answers = _pairs(records)
+        replies, stored = self.predict(runner, questions, Options()), set(self.answers)
+        right = [
+            answer not in stored if reply.is_fallback else reply == answer
+            for reply, answer in zip(replies, answers, strict=True)
+        ]
+        return {
+            "accuracy": fmean(right),
+            "fallback_rate": fmean(each.is_fallback for each in replies),
+        }
 
     def _inputs(self, questions: Sequence[str]) -> Examples:
         ids, sightings = self._read(questions)
@@ -103,6 +129,11 @@ class Retriever(Chat):
         ]
         ids = Ragged.from_rows(rows)
         return ids, _GRAMS.sightings(plain, ids)
+
+
+def _nearest(nearness: Array) -> Array:
+    """For each row, the best answer's place and its nearness."""
+    return np.column_stack([nearness.argmax(1), nearness.max(1)])
 
 
 def _pairs(records: Sequence[Turns]) -> tuple[list[str], list[str]]:

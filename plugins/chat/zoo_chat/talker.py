@@ -141,7 +141,7 @@ class Talker(Chat):
         return text[:1].upper() + text[1:]
 
     def _can_read(self, text: str) -> bool:
-        """Whether the model has met most of these characters often enough to have pieces of them."""
+        """Whether the model has met most of these characters often enough to know them."""
         known = [each in self._alphabet for each in tidy(text).lower() if each != " "]
         return 2 * sum(known) > len(known)
 

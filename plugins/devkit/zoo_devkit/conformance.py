@@ -34,7 +34,7 @@ def assert_conforms(task: str, arch: str | None = None, data: Path | None = None
 
 
 def problems(task: str, arch: str | None = None, data: Path | None = None) -> dict[str, str | None]:
-    """Each rule, with how it was broken, or None. With no trained model, the rest cannot be tried."""
+    """Each rule, with how it was broken, or None. Most rules need training to have worked."""
     require_extra("train", "Checking a task")
     if arch:
         registry.architecture(task, arch)
@@ -62,7 +62,8 @@ class Trial:
     def imports_lightly(self) -> str | None:
         package = next(each.package for each in registry.tasks() if each.name == self.task)
         for entry in distribution(package).entry_points.select(group="zoo"):
-            script = f"import sys; sys.path[:] = {sys.path!r}; import {entry.module}; print(*sys.modules)"
+            script = f"import sys; sys.path[:] = {sys.path!r}; import {entry.module}"
+            script += "; print(*sys.modules)"
             modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
             if heavy := [name for name in HEAVY_MODULES if name in modules]:
                 return f"{entry.module} imports {', '.join(heavy)}, which slows every zoo command."

@@ -43,7 +43,7 @@ class Dots:
         return text.replace("İ", "i").replace("I\u0307", "i").replace("I", "ı").lower()
 
     def correct(self, words: Words, codes: Array) -> None:
-        """Mend each i that `codes` has recased the English way, unless its word is known to be so."""
+        """Mend each i that `codes` has recased the English way, unless its word is spelt so."""
         keys, places = _every_i(words)
         seen = self.seen[keys] > 0
         is_plain = words.codes[places + 1] != _COMBINING_DOT

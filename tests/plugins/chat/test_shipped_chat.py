@@ -15,7 +15,7 @@ from zoo_core.decoding import awaited_marks, stutters
 from zoo_core.text.cased import CASES, END_PIECE
 
 PROMPTS = [
-    "Hi!", "how are you", "DO YOU LIKE MOVIES", "What's your favorite band?", "I went hiking today.",
+    "Hi!", "how are you", "DO YOU LIKE MOVIES", "What's your top band?", "I went hiking today.",
     "i think the celtics will win", "Do you have any pets?", "Seen anything good lately?", "?",
 ]  # fmt: skip
 
