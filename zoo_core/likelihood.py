@@ -16,4 +16,5 @@ def language_metrics(
     metrics = {"perplexity": math.exp(-log_chance / tokens)}
     if not is_lossless:
         return metrics
-    return {"bits_per_byte": -log_chance / math.log(2) / sum(map(size_in_bytes, texts)), **metrics}
+    bits = -float(log_chance) / math.log(2)
+    return {"bits_per_byte": bits / sum(map(size_in_bytes, texts)), **metrics}

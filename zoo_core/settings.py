@@ -75,8 +75,8 @@ class Setting:
     def _check_one(self, given: Any) -> Any:
         given = os.fspath(given) if self.is_path and isinstance(given, os.PathLike) else given
         value = self._parse(given) if isinstance(given, str) else given
-        is_bool = isinstance(value, bool)
-        if not isinstance(value, _ACCEPTED[self.kind]) or is_bool != (self.kind is bool):
+        is_accepted = isinstance(value, _ACCEPTED[self.kind])
+        if not is_accepted or isinstance(value, bool) != (self.kind is bool):
             raise ZooError(f"{self.name} must be {_IN_WORDS[self.kind]}, not {given!r}.")
         if self.choices and value not in self.choices:
             raise unknown(self.name, str(value), self.choices)

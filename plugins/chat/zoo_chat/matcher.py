@@ -70,4 +70,5 @@ class Matcher(Model):
 
     def _bagged(self, grams: Tensor) -> Tensor:
         weights = F.dropout(self.salience[grams], self.config.gram_dropout, self.training)
-        return (weights.unsqueeze(1) @ self.grams(grams)).squeeze(1).float()
+        vectors: Tensor = weights.unsqueeze(1) @ self.grams(grams)
+        return vectors.squeeze(1).float()

@@ -1,5 +1,6 @@
 """The kind of chat model that writes its replies in cased subwords."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,8 +27,8 @@ from zoo_core.threads import in_parallel
 _GENERAL_EVERY = 24
 #: No more of a turn than this could fit the context.
 _TURN_CHARACTERS = 16 * CONTEXT
-#: A reply avoids repeating any of this many turns.
-_RECENT_TURNS = 12
+#: A reply avoids repeating, from any of this many turns, a run of this many words.
+_RECENT_TURNS, _PHRASE_WORDS = 12, 4
 #: How much a reply's chance in general counts against it.
 _DULLNESS_PENALTY = 0.6
 
@@ -112,8 +113,8 @@ class Talker(Chat):
 
         start = {"network": first, "ids": np.empty((1, 0), np.int64)}
         drafts = sound_drafts(step, start, END_PIECE, self._text, context, options)
-        said = {_gist(turn) for turn in [*options.history[-_RECENT_TURNS:], text]}
-        drafts = [each for each in drafts if _gist(self._text(each)) not in said] or drafts
+        said = set().union(*map(_phrases, [*options.history[-_RECENT_TURNS:], text]))
+        drafts = [each for each in drafts if said.isdisjoint(_phrases(self._text(each)))] or drafts
         return as_reply(self._most_apt(runner, drafts), self._text, options)
 
     def _most_apt(self, runner: Runner, drafts: list[Hypothesis]) -> Hypothesis | None:
@@ -155,5 +156,8 @@ def _as_sentence(turn: str) -> str:
     return turn[0].upper() + turn[1:]
 
 
-def _gist(turn: str) -> str:
-    return "".join(filter(str.isalnum, turn[-_TURN_CHARACTERS:].casefold()))
+def _phrases(turn: str) -> set[tuple[str, ...]]:
+    """A shorter turn is one phrase."""
+    words = re.findall(r"[\w']+", turn[-_TURN_CHARACTERS:].casefold())
+    starts = range(max(len(words) - _PHRASE_WORDS, 0) + 1)
+    return {tuple(words[start : start + _PHRASE_WORDS]) for start in starts}

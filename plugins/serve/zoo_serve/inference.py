@@ -34,7 +34,7 @@ class Inference:
 
         inputs = body.get("inputs")
         inputs = self._task.default_text(options) if inputs is None else inputs
-        texts = inputs if isinstance(inputs, list) else [inputs]
+        texts: list[Any] = inputs if isinstance(inputs, list) else [inputs]
         if not all(isinstance(each, str) for each in texts):
             raise Refusal(422, "inputs must be a string, or a list of strings.")
         answers = await self._batcher.answer(texts, options)
