@@ -1,6 +1,7 @@
 """Drafts a reply, for both kinds of model that write one."""
 
 import math
+import re
 import zlib
 from collections.abc import Callable
 
@@ -46,4 +47,6 @@ def as_reply(draft: Hypothesis | None, spell: Speller, options: Options) -> Repl
 
 def _is_sound(reply: str) -> bool:
     is_legible = reply.isprintable() and "\ufffd" not in reply and any(map(str.isalnum, reply))
-    return is_legible and not decoding.awaited_marks(reply) and not decoding.stutters(reply)
+    # People do use a pair of words again in their next sentence.
+    stutters = any(map(decoding.stutters, re.split(r"(?<=[.?!]) ", reply)))
+    return is_legible and not decoding.awaited_marks(reply) and not stutters

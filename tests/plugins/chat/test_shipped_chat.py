@@ -2,6 +2,7 @@ import json
 import os
 import pickle
 import pty
+import re
 import select
 import subprocess
 
@@ -31,7 +32,8 @@ def test_replies_are_varied_and_well_formed(chat, decoding):
     assert len(set(replies)) >= len(PROMPTS) - 2
     for reply in replies:
         assert reply == " ".join(reply.split()) and not reply[0].islower()
-        assert not (reply.is_fallback or stutters(reply) or awaited_marks(reply))
+        assert not (reply.is_fallback or awaited_marks(reply))
+        assert not any(map(stutters, re.split("[.?!] ", reply)))
         assert 0 < reply.score <= 1
 
 
@@ -41,6 +43,11 @@ def test_a_reply_depends_on_the_seed_and_not_on_its_batch_or_interface(chat):
     printed = zoo("run", "chat", "--json", input="\n".join(PROMPTS)).stdout.splitlines()
     assert [json.loads(line)["text"] for line in printed] == replies
     assert pickle.loads(pickle.dumps(replies[0])).score == replies[0].score
+
+
+def test_it_does_not_parrot(chat):
+    replies = [chat("I have two cats.", seed=seed, drafts=8) for seed in range(20)]
+    assert not any("I have two cats" in each for each in replies)
 
 
 def test_it_reads_the_earlier_turns(chat):
