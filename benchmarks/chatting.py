@@ -10,12 +10,11 @@ from time import perf_counter
 
 import click
 from measure import (
-    ZOO,
     data_argument,
     print_table,
     read_lines,
+    read_rows,
     seconds,
-    whole_process,
     work_argument,
     write_lines,
 )
@@ -24,10 +23,6 @@ import zoo_core
 
 PEER = "HuggingFaceTB/SmolLM2-135M"
 TOKENS = 16
-
-
-def rows(path: Path) -> list[dict]:
-    return [*map(json.loads, read_lines(path))]
 
 
 def write_pairs(path: Path, pairs) -> Path:
@@ -50,7 +45,7 @@ def main() -> None:
 def speed(data: Path) -> None:
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    talks = [row["turns"] for row in rows(data / "chat/selfdialogue/test.jsonl.xz")]
+    talks = [row["turns"] for row in read_rows(data / "chat/selfdialogue/test.jsonl.xz")]
     chat = zoo_core.load("chat", "cpu")
     tokenizer, peer = (
         AutoTokenizer.from_pretrained(PEER),
@@ -82,16 +77,13 @@ def speed(data: Path) -> None:
         usual = typical(lambda t: chat(t[-1], history=t[:-1]), turns, 200)
         table.append([str(turns), *(f"{x:.1f}" for x in (theirs, ours, theirs / ours, usual))])
     print_table(["turns read", "SmolLM2, ms", "zoo, ms", "×", "zoo at any length, ms"], table)
-    batch = seconds(lambda: chat([each[0] for each in talks]), 1)
-    start, memory = whole_process(ZOO, "run", "chat", "hi")
-    print(f"A list: {len(talks) / batch:.0f} a second. One line: {start:.2f} s, {memory:.0f} MB")
 
 
 @main.command()
 @data_argument
 @work_argument
 def replies(data: Path, work: Path) -> None:
-    talks = [row["turns"] for row in rows(data / "chat/selfdialogue/test.jsonl.xz")]
+    talks = [row["turns"] for row in read_rows(data / "chat/selfdialogue/test.jsonl.xz")]
     pairs = [turns[place % (len(turns) - 1) :][:2] for place, turns in enumerate(talks)]
     chat, table = zoo_core.load("chat", "cpu"), []
     for decoding in ("sample", "beam", "greedy"):
@@ -140,7 +132,8 @@ def reference(data: Path, work: Path) -> None:
     options = {"arch": "seq2seq", "valid": cornell / "valid.jsonl.xz", "resume": True}
     model = zoo_core.train("chat", cornell / "train.jsonl.xz", work / "seq2seq", **options)
     training, test = (
-        [row["turns"] for row in rows(cornell / f"{name}.jsonl.xz")] for name in ("train", "test")
+        [row["turns"] for row in read_rows(cornell / f"{name}.jsonl.xz")]
+        for name in ("train", "test")
     )
     scores = [
         zoo_core.evaluate(model, write_pairs(work / "p.jsonl", training[::30])),

@@ -1,13 +1,16 @@
 """Clocks and tables that the benchmarks share. Run them on an otherwise idle machine."""
 
+import json
 import lzma
 import os
+import socket
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 
 import click
 
@@ -28,6 +31,10 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 def read_lines(path: Path) -> list[str]:
     return [line.decode() for line in lzma.decompress(path.read_bytes()).splitlines()]
+
+
+def read_rows(path: Path) -> list[dict]:
+    return [*map(json.loads, read_lines(path))]
 
 
 def write_lines(path: Path, lines: list[str]) -> Path:
@@ -51,6 +58,23 @@ def whole_process(*command: str | Path, repeats: int = 5) -> tuple[float, float]
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     runs = [subprocess.check_output(launch).split() for _ in range(repeats)]
     return median(float(run[0]) for run in runs), median(float(run[1]) for run in runs)
+
+
+@contextmanager
+def listening(*command: str) -> Iterator[tuple[subprocess.Popen, int]]:
+    """A server that takes its port as its last argument, once it is ready on loopback."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    with subprocess.Popen([*command, str(port)]) as server:
+        try:
+            while server.poll() is None:
+                with socket.socket() as probe:
+                    if not probe.connect_ex(("127.0.0.1", port)):
+                        break
+                sleep(0.2)
+            yield server, port
+        finally:
+            server.terminate()
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -1,19 +1,18 @@
-"""`zoo serve` under load, beside the transformers pipeline: python benchmarks/serving.py DATA"""
+"""`zoo serve` under load, beside the transformers pipeline."""
 
 import asyncio
 import json
 import re
-import socket
 import subprocess
 import sys
 from itertools import cycle
 from pathlib import Path
 from statistics import quantiles
-from time import perf_counter, sleep
+from time import perf_counter
 
 import click
-from classifying import PEER, texts_in
-from measure import ZOO, data_argument, print_table
+import peers
+from measure import ZOO, data_argument, listening, print_table, read_rows
 
 CLIENTS = 32
 PLAIN_ROUTE = """
@@ -55,33 +54,24 @@ def megabytes(server: subprocess.Popen) -> int:
 
 
 def trial(command: list[str], texts: list[str], duration: float) -> list[str]:
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
-    with subprocess.Popen([*command, str(port)]) as server:
-        try:
-            while server.poll() is None:
-                with socket.socket() as probe:
-                    if not probe.connect_ex(("127.0.0.1", port)):
-                        break
-                sleep(0.2)
-            asyncio.run(load(port, texts, 3))
-            before, start = megabytes(server), perf_counter()
-            latencies, errors = asyncio.run(load(port, texts, duration))
-            rate, cuts = len(latencies) / (perf_counter() - start), quantiles(latencies, n=100)
-            times = [f"{1000 * cuts[place]:.1f}" for place in (49, 98)]
-            return [f"{rate:,.0f}", *times, str(errors), f"{before} to {megabytes(server)}"]
-        finally:
-            server.terminate()
+    with listening(*command) as (server, port):
+        asyncio.run(load(port, texts, 3))
+        before, start = megabytes(server), perf_counter()
+        latencies, errors = asyncio.run(load(port, texts, duration))
+        rate, cuts = len(latencies) / (perf_counter() - start), quantiles(latencies, n=100)
+        times = [f"{1000 * cuts[place]:.1f}" for place in (49, 98)]
+        return [f"{rate:,.0f}", *times, str(errors), f"{before} to {megabytes(server)}"]
 
 
 @click.command()
 @data_argument
 def main(data: Path) -> None:
-    texts = texts_in(data / "sentiment/sst2/test.jsonl.xz")
+    texts = [row["text"] for row in read_rows(data / "sentiment/sst2/test.jsonl.xz")]
+    plain = [sys.executable, "-c", peers.PIPELINE + PLAIN_ROUTE]
     print_table(
         ["", "requests a second", "median ms", "99th percentile ms", "errors", "MB"],
         [
-            ["the pipeline", *trial([sys.executable, "-c", PEER + PLAIN_ROUTE], texts, 15)],
+            ["the pipeline", *trial(plain, texts, 15)],
             ["`zoo serve`", *trial([ZOO, "serve", "sentiment", "--port"], texts, 60)],
         ],
     )

@@ -1,6 +1,5 @@
 """The titles plugin: python benchmarks/titling.py speed|training DATA [WORK]"""
 
-import sys
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -55,14 +54,6 @@ def speed(data: Path) -> None:
     print_table(
         ["", "new titles a second", "× markovify"],
         [[name, f"{rate:,.0f}", f"{rate / peer:.1f}"] for name, rate in rates.items()],
-    )
-    starts = {
-        "`import torch`": whole_process(sys.executable, "-c", "import torch"),
-        "`zoo run titles`": whole_process(ZOO, "run", "titles"),
-    }
-    print_table(
-        ["whole process", "seconds", "MB"],
-        [[name, f"{time:.2f}", f"{memory:.0f}"] for name, (time, memory) in starts.items()],
     )
 
 

@@ -1,22 +1,16 @@
-"""The shipped truecaser beside its peers: python benchmarks/truecasing.py DATA"""
+"""The shipped truecaser beside its peers."""
 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import peers
 from measure import ZOO, data_argument, print_table, read_lines, seconds, whole_process
 from sacremoses import MosesTruecaser
 
 import zoo_core
 
-# `truecase` splits sentences with data that NLTK must download. Skipping that only speeds it up.
-PEER = """
-import functools, sys, nltk, truecase
-split = functools.partial(nltk.word_tokenize, preserve_line=True)
-sys.modules["truecase.TrueCaser"].word_tokenize = split
-truecase.get_true_case("we met sarah at nasa in march")
-"""
 COPIES = 10
 
 
@@ -27,7 +21,7 @@ def main(data: Path) -> None:
     words = sum(len(line.split()) for line in lines)
     ours, moses = zoo_core.load("truecase", "cpu"), MosesTruecaser()
     moses.train([line.split() for line in read_lines(data / "truecase/wmt_news/train.txt.xz")])
-    exec(PEER)
+    exec(peers.TRUECASE, {})
     peer = sys.modules["truecase"].get_true_case
 
     with TemporaryDirectory() as folder:
@@ -44,21 +38,10 @@ def main(data: Path) -> None:
         "zoo, a call for each line": seconds(lambda: [ours(line) for line in lines]),
         f"`zoo run -i` on {COPIES} copies, start included": command_seconds / COPIES,
     }
-    peers = times["`truecase`"], times["sacremoses"]
+    rivals = times["`truecase`"], times["sacremoses"]
     print_table(
         ["", "words a second", "× `truecase`", "× sacremoses"],
-        [[k, f"{words / t:,.0f}", *(f"{p / t:.1f}" for p in peers)] for k, t in times.items()],
-    )
-
-    starts = {
-        "`truecase`, one line": whole_process(sys.executable, "-c", PEER),
-        "`zoo run truecase`, one line": whole_process(ZOO, "run", "truecase", "we met sarah"),
-        "`import torch`": whole_process(sys.executable, "-c", "import torch"),
-        "`zoo list`": whole_process(ZOO, "list"),
-    }
-    print_table(
-        ["whole process", "seconds", "MB"],
-        [[name, f"{time:.3f}", f"{memory:.0f}"] for name, (time, memory) in starts.items()],
+        [[k, f"{words / t:,.0f}", *(f"{p / t:.1f}" for p in rivals)] for k, t in times.items()],
     )
 
 

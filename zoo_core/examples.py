@@ -102,10 +102,13 @@ class Examples:
             for name, each in self.fields.items()
         }
 
-    def map_batches(self, work: Callable[[Batch], Array], tokens: int = 1024) -> Array:
-        """What `work` gives for each example, in order. Batches of like length share the cores."""
-        groups = length_batches(self.lengths, tokens)
-        results = in_parallel(lambda rows: work(self.batch(rows)), groups)
+    def map_batches(
+        self, work: Callable[[Batch], Array], tokens: int = 1024, rows: Array | None = None
+    ) -> Array:
+        """What `work` gives for each of `rows`, or of all. Batches of like length share the cores."""
+        chosen = np.arange(len(self)) if rows is None else rows
+        groups = length_batches(self.lengths[chosen], tokens)
+        results = in_parallel(lambda group: work(self.batch(chosen[group])), groups)
         return np.concatenate(results)[np.argsort(np.concatenate(groups))]
 
 

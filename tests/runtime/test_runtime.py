@@ -8,6 +8,7 @@ from support import ROOT, environment, modules_imported_by, process
 
 import zoo_core
 from zoo_core import ZooError, errors, runtime
+from zoo_core.folder import ModelConfig
 from zoo_core.runtime.onnx_runner import OnnxRunner
 from zoo_core.runtime.torch_runner import TorchRunner
 
@@ -53,8 +54,9 @@ def test_a_graph_reads_no_file(toy_model, tmp_path, monkeypatch, location):
     proto.graph.node.add(op_type="Identity", input=["secret"], output=["leak"])
     proto.graph.output.append(onnx.helper.make_tensor_value_info("leak", 1, [2]))
     (folder / "forward.onnx").write_bytes(proto.SerializeToString())
-    with pytest.raises(ZooError, match="damaged"):
-        zoo_core.load(folder)
+    ModelConfig.read(folder).sealed(folder).write(folder)  # as whoever made the folder would
+    with pytest.raises(ZooError, match=r"damaged.*ONNXRuntimeError"):
+        zoo_core.load(folder)("red")
 
 
 @pytest.mark.parametrize("module", ["onnx_runner", "export"])

@@ -1,5 +1,7 @@
 """The `zoo` command. Each subcommand imports what it needs when it runs, so that help is quick."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -76,5 +78,8 @@ def zoo() -> None:
 
 
 def main() -> None:
+    # Imports and blocks of rows make many objects and next to no cycles, so searching them is waste.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s", handlers=[MessageHandler()])
     zoo(prog_name="zoo")

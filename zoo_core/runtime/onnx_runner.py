@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import onnxruntime
 
 from zoo_core.examples import Array
-from zoo_core.folder import WEIGHTS_FILE
+from zoo_core.folder import WEIGHTS_FILE, reading
 from zoo_core.weights import read_weights
 
 ONLY_FATAL_ERRORS = 4
@@ -20,9 +20,14 @@ class OnnxRunner:
             name: onnxruntime.OrtValue.ortvalue_from_numpy(array)
             for name, array in read_weights(folder / WEIGHTS_FILE).items()
         }
-        self._sessions = {graph.stem: self._open(graph.read_bytes()) for graph in graphs}
+        self._folder = folder
+        self._graphs = {graph.stem: graph.read_bytes() for graph in graphs}
+        self._sessions: dict[str, onnxruntime.InferenceSession] = {}
 
     def __call__(self, function: str, /, **inputs: Array) -> list[Array]:
+        if function not in self._sessions:  # opening a graph is slow, and many runs skip some
+            with reading(self._folder):
+                self._sessions[function] = self._open(self._graphs[function])
         outputs: list[Array] = self._sessions[function].run(None, inputs)
         return outputs
 

@@ -31,7 +31,7 @@ def commonest_pairs(
         for index in holders.pop(best):
             for pair in pairwise(words[index]):
                 changes[pair] -= weights[index]
-            words[index] = merged(words[index], best, next_id)
+            words[index] = _merged(words[index], best, next_id)
             for pair in pairwise(words[index]):
                 changes[pair] += weights[index]
                 holders[pair].add(index)
@@ -42,7 +42,7 @@ def commonest_pairs(
         next_id += 1
 
 
-def merged(word: list[int], pair: Pair, token: int) -> list[int]:
+def _merged(word: list[int], pair: Pair, token: int) -> list[int]:
     first, second = pair
     result: list[int] = []
     for symbol in word:

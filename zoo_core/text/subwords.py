@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from zoo_core.examples import Ragged
-from zoo_core.text.bpe import Pair, commonest_pairs, merged
+from zoo_core.text.bpe import Pair, commonest_pairs
 from zoo_core.tokenizer import TOKENIZER_FILE, Tokenizer
 
 # Merges never cross from one word to the next. `\w` lacks the vowel signs of many scripts.
@@ -90,14 +90,17 @@ class Subwords(Tokenizer):
         return array("i", self._spell(run)).tobytes()
 
     def _spell(self, word: str) -> list[int]:
-        ids = [byte + 1 for byte in word.encode(errors="replace")]
-        no_merge = _FIRST_MERGE + len(self.parts)
-        while len(ids) > 1:
-            earliest = min(map(self._merges.get, pairwise(ids), repeat(no_merge)))
-            if earliest == no_merge:
-                break
-            ids = merged(ids, self.parts[earliest], earliest)
-        return ids
+        """Apply the earliest merge until none applies. Padding at each end merges with nothing."""
+        ids = [0, *(byte + 1 for byte in word.encode(errors="replace")), 0]
+        merge_of, none = self._merges.get, _FIRST_MERGE + len(self.parts)
+        merges = [*map(merge_of, pairwise(ids), repeat(none))]
+        while (token := min(merges)) != none:
+            at = merges.index(token)
+            ids[at] = token
+            del ids[at + 1], merges[at]
+            merges[at - 1] = merge_of((ids[at - 1], token), none)
+            merges[at] = merge_of((token, ids[at + 1]), none)
+        return ids[1:-1]
 
 
 class _Cache(dict[str, bytes]):

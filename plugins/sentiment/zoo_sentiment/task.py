@@ -20,11 +20,12 @@ from zoo_sentiment.architectures import ARCHITECTURES
 from zoo_sentiment.encoder import Encoder
 from zoo_sentiment.explain import Phrase, telling_phrases
 from zoo_sentiment.labels import Labelled, Labels
+from zoo_sentiment.reading import Reading
+from zoo_sentiment.shortcut import Shortcut
 
 log = logging.getLogger(__name__)
 
 LABELS_FILE = "labels.json"
-BATCH_TOKENS = 2048
 LONG_TEXT_CHARACTERS = 400
 
 
@@ -59,11 +60,12 @@ class Sentiment(Task[Labelled, Verdict]):
         labels: tuple[str, ...] = setting((), "Choose only among these, as in positive,negative.")
         explain: bool = setting(False, "Show the phrases that drove each answer.")
 
-    def __init__(self, encoder: Encoder, labels: Labels, mix: Array | None = None) -> None:
+    def __init__(self, encoder: Encoder, labels: Labels) -> None:
         self.encoder = encoder
         self.tokenizer = encoder.tokenizer
         self.labels = labels
-        self.mix = mix
+        self.mix: Array | None = None
+        self.shortcut: Shortcut | None = None
 
     @classmethod
     def record(cls, cells: Mapping[str, Any]) -> Labelled:
@@ -158,20 +160,26 @@ class Sentiment(Task[Labelled, Verdict]):
         )
 
     def calibrate(self, runner: Runner, records: Sequence[Labelled]) -> None:
-        logits, tokens = self._branch_logits(runner, [each.text for each in records])
-        self.mix = mixing.fit_mix(logits, tokens, self.labels.targets(records))
+        reading = Reading(runner, *self.encoder.encode([each.text for each in records]))
+        logits, tokens, targets = reading.logits(), reading.tokens, self.labels.targets(records)
+        self.mix = mixing.fit_mix(logits, tokens, targets)
+        answers = self._mixed(logits, tokens).argmax(1)
+        self.shortcut = Shortcut.fit(logits, tokens, targets, answers)
 
     def save(self, folder: Path) -> None:
         self.encoder.save(folder)
         mix = None if self.mix is None else self.mix.round(4).tolist()
-        saved = json.dumps({"labels": self.labels.names, "mix": mix}, indent=2)
-        (folder / LABELS_FILE).write_text(saved + "\n")
+        shortcut = self.shortcut and asdict(self.shortcut)
+        saved = {"labels": self.labels.names, "mix": mix, "shortcut": shortcut}
+        (folder / LABELS_FILE).write_text(json.dumps(saved, indent=2) + "\n")
 
     @classmethod
     def load(cls, folder: Path, settings: encoder.Settings) -> Self:
         saved = json.loads((folder / LABELS_FILE).read_bytes())
-        mix = saved["mix"] and np.array(saved["mix"])
-        return cls(Encoder.load(folder, settings), Labels(saved["labels"]), mix)
+        task = cls(Encoder.load(folder, settings), Labels(saved["labels"]))
+        task.mix = saved["mix"] and np.array(saved["mix"])
+        task.shortcut = saved["shortcut"] and Shortcut(**saved["shortcut"])
+        return task
 
     def effort(self, options: Options) -> int:
         return 16 if options.explain else 1
@@ -179,8 +187,7 @@ class Sentiment(Task[Labelled, Verdict]):
     def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Verdict]:
         allowed = sorted({*map(self.labels.place, options.labels)} or range(len(self.labels)))
         names = [self.labels.names[place] for place in allowed]
-        logits, tokens = self._logits(runner, texts)
-        chances = mixing.softmax(logits[:, allowed])
+        chances, tokens = self._chances(runner, texts, np.array(allowed))
         rows = zip(
             chances.round(6).tolist(), chances.argmax(1).tolist(), tokens.tolist(), strict=True
         )
@@ -203,8 +210,7 @@ class Sentiment(Task[Labelled, Verdict]):
         names = [self.labels.names[place] for place in allowed]
         if len(allowed) < len(self.labels):
             log.warning("Choosing only among the labels in the data: %s.", ", ".join(names))
-        logits, _ = self._logits(runner, [each.text for each in records])
-        chances = mixing.softmax(logits[:, allowed])
+        chances, _ = self._chances(runner, [each.text for each in records], allowed)
         return metrics.score(np.searchsorted(allowed, gold), chances, names)
 
     def to_json(self, answer: Verdict) -> dict[str, Any]:
@@ -226,25 +232,28 @@ class Sentiment(Task[Labelled, Verdict]):
         chosen = self.labels.place(verdict.label)
 
         def log_odds(texts: Sequence[str]) -> Array:
-            logits, tokens = self._logits(runner, texts)
+            reading = Reading(runner, *self.encoder.encode(texts))
+            logits = self._mixed(reading.logits(), reading.tokens)
             odds = logits[:, chosen] - np.logaddexp.reduce(logits[:, rivals], 1)
-            return np.asarray(np.where(tokens, odds, -np.log(len(rivals))))
+            return np.asarray(np.where(reading.tokens, odds, -np.log(len(rivals))))
 
         return telling_phrases(text, log_odds)
 
-    def _logits(self, runner: Runner, texts: Sequence[str]) -> tuple[Array, Array]:
-        logits, tokens = self._branch_logits(runner, texts)
-        mix = mixing.even_mix(logits.shape[1]) if self.mix is None else self.mix
-        return mixing.mixed(logits, tokens, mix), tokens
+    def _chances(self, runner: Runner, texts: Sequence[str], allowed: Array) -> tuple[Array, Array]:
+        """Each text's chances of the allowed labels, and its count of tokens."""
+        reading = Reading(runner, *self.encoder.encode(texts))
+        chances, is_open = np.empty((len(texts), len(allowed))), np.ones(len(texts), bool)
+        if self.shortcut:
+            settled, sure = self.shortcut.settle(reading, allowed)
+            chances[settled], is_open[settled] = sure, False
+        if is_open.any():
+            logits = self._mixed(reading.logits(is_open), reading.tokens[is_open])
+            chances[is_open] = mixing.softmax(logits[:, allowed])
+        return chances, reading.tokens
 
-    def _branch_logits(self, runner: Runner, texts: Sequence[str]) -> tuple[Array, Array]:
-        """(texts, branches, labels) logits, averaged over each text's pieces; and its tokens."""
-        inputs, owners = self.encoder.encode(texts)
-        by_piece = inputs.map_batches(lambda batch: runner("forward", **batch)[0], BATCH_TOKENS)
-        by_piece *= inputs.lengths[:, None, None]
-        firsts = np.searchsorted(owners, np.arange(len(texts)))
-        tokens = np.add.reduceat(inputs.lengths, firsts)
-        return np.add.reduceat(by_piece, firsts) / np.maximum(tokens, 1)[:, None, None], tokens
+    def _mixed(self, logits: Array, tokens: Array) -> Array:
+        mix = mixing.even_mix(logits.shape[1]) if self.mix is None else self.mix
+        return mixing.mixed(logits, tokens, mix)
 
 
 def _is_about_mood(labels: Iterable[str]) -> bool:

@@ -7,6 +7,7 @@ from zoo_core import Ragged
 from zoo_core.text.grams import GramKinds, choose_grams, gram_ids
 from zoo_sentiment import clean, metrics, mixing
 from zoo_sentiment.explain import telling_phrases
+from zoo_sentiment.shortcut import Shortcut
 
 id_rows = st.lists(st.lists(st.integers(1, 4), max_size=6), min_size=1, max_size=6)
 
@@ -81,3 +82,27 @@ def test_phrases_are_weighed_by_leaving_them_out():
         ("a great end.", 2),
         ("A fine start,", 1),
     ]
+
+
+def judged(count, seed=0):
+    """Two branches that both see the truth, the first through less noise."""
+    random = np.random.default_rng(seed)
+    truth = random.normal(0, 4, count)
+    leans = truth[:, None] + random.normal(0, [0.3, 1.0], (count, 2))
+    logits = np.stack([np.zeros_like(leans), leans], -1)
+    return logits, np.full(count, 200), np.eye(2)[(truth > 0).astype(int)], leans[:, 0] > 0
+
+
+def test_the_shortcut_settles_only_what_the_whole_model_would_agree_with():
+    shortcut = Shortcut.fit(*judged(20_000))
+    logits, tokens, _, answers = judged(20_000, seed=1)
+    chances = mixing.softmax(mixing.mixed(logits[:, 1:], tokens, np.array(shortcut.mix)))
+    is_settled = chances.max(1) >= shortcut.bar
+    assert 0.5 < is_settled.mean() < 0.9
+    assert (chances.argmax(1) != answers)[is_settled].mean() < 0.005
+
+
+def test_there_is_no_shortcut_without_enough_long_texts_to_prove_it():
+    logits, tokens, targets, answers = judged(20_000)
+    assert Shortcut.fit(logits, tokens // 10, targets, answers) is None
+    assert Shortcut.fit(*judged(200)) is None
