@@ -105,7 +105,7 @@ class Examples:
     def map_batches(
         self, work: Callable[[Batch], Array], tokens: int = 1024, rows: Array | None = None
     ) -> Array:
-        """What `work` gives for each of `rows`, or of all. Batches of like length share the cores."""
+        """What `work` gives for each of `rows`, or of all. Like lengths are batched together."""
         chosen = np.arange(len(self)) if rows is None else rows
         groups = length_batches(self.lengths[chosen], tokens)
         results = in_parallel(lambda group: work(self.batch(chosen[group])), groups)

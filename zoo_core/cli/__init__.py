@@ -78,7 +78,7 @@ def zoo() -> None:
 
 
 def main() -> None:
-    # Imports and blocks of rows make many objects and next to no cycles, so searching them is waste.
+    # Imports and rows make many objects and next to no cycles, so searching them is a waste.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s", handlers=[MessageHandler()])

@@ -1,7 +1,6 @@
 """A training record: a conversation's turns, from any of the layouts that people keep them in."""
 
 import json
-import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -51,10 +50,6 @@ def spoken_turns(messages: list[Any]) -> list[str]:
         turns.append(text.strip())
         last_role = role
     return turns
-
-
-def tidy(turn: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", turn).split())
 
 
 def _listed(cell: Any) -> list[Any]:

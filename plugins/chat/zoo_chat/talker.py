@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from zoo_chat.conversation import Turns, tidy
+from zoo_chat.conversation import Turns
 from zoo_chat.habits import Habits
 from zoo_chat.replying import as_reply, sound_drafts
 from zoo_chat.task import Chat, Options, Reply
@@ -19,7 +19,7 @@ from zoo_core import Examples, Ragged, Runner
 from zoo_core.decoding import Hypothesis, State, ban_repeats
 from zoo_core.examples import Array
 from zoo_core.likelihood import language_metrics
-from zoo_core.text import CasedSubwords
+from zoo_core.text import CasedSubwords, tidy
 from zoo_core.text.cased import CASES, END, END_PIECE
 from zoo_core.threads import in_parallel
 

@@ -91,3 +91,7 @@ def _chances(cell: Any) -> dict[str, float] | None:
     if not all(isinstance(x, int | float) and 0 <= x <= 1 for x in chances) or not any(chances):
         raise ValueError("teacher_scores must give a chance from 0 to 1 for each label.")
     return {_tidy(name): chance for name, chance in scores.items()}
+
+
+def is_about_mood(labels: Iterable[str]) -> bool:
+    return {"positive", "negative"} <= {label.casefold() for label in labels}

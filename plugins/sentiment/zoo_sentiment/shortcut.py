@@ -1,4 +1,4 @@
-"""Lets the n-gram branch answer alone where it is sure, which spares most long reviews the network."""
+"""Lets the n-gram branch answer alone where it is sure, as it is of most long reviews."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -24,7 +24,7 @@ class Shortcut:
 
     @classmethod
     def fit(cls, logits: Array, tokens: Array, targets: Array, answers: Array) -> Self | None:
-        """The lowest bar that keeps to the whole model's `answers`; None if the texts prove none."""
+        """The lowest bar that keeps to the whole model's `answers`; None if no bar is proven."""
         is_long = tokens >= FEWEST_TOKENS
         if logits.shape[1] < 2 or not is_long.any():
             return None

@@ -16,17 +16,16 @@ from zoo_core.folder import WEIGHTS_FILE
 from zoo_core.text import Subwords, WordTokenizer
 from zoo_core.weights import read_weights
 from zoo_sentiment import SHIPPED_MODEL, encoder, metrics, mixing, transfer
-from zoo_sentiment.architectures import ARCHITECTURES
+from zoo_sentiment.architectures import ARCHITECTURES, suggested_settings
 from zoo_sentiment.encoder import Encoder
 from zoo_sentiment.explain import Phrase, telling_phrases
-from zoo_sentiment.labels import Labelled, Labels
+from zoo_sentiment.labels import Labelled, Labels, is_about_mood
 from zoo_sentiment.reading import Reading
 from zoo_sentiment.shortcut import Shortcut
 
 log = logging.getLogger(__name__)
 
 LABELS_FILE = "labels.json"
-LONG_TEXT_CHARACTERS = 400
 
 
 @dataclass(frozen=True)
@@ -77,29 +76,7 @@ class Sentiment(Task[Labelled, Verdict]):
 
     @classmethod
     def suggest(cls, records: Sequence[Labelled], arch: str, fine_tuning: bool) -> dict[str, Any]:
-        smallness = 10_000 / (len(records) + 1)
-        suggested = {
-            "optimizer": "muon",
-            "learning_rate": 6e-3,
-            "epochs": min(max(round(7 * smallness**0.25), 3), 8 if fine_tuning else 20),
-            "batch_size": min(max(len(records) // 150, 8), 256),
-            "batch_tokens": 8192,
-            "checks": 8,
-            "patience": None,
-        }
-        if sum(len(each.text) for each in records) > LONG_TEXT_CHARACTERS * len(records):
-            # Long texts have enough words to do without letters, and soon overfit their n-grams.
-            gain = min(max(3 * smallness**0.5, 2), 10)
-            suggested |= {"letter_grams": 0, "gram_focus": 1, "gram_gain": gain}
-            suggested |= {"epochs": 4, "learning_rate": 3e-3}
-        elif arch == "dcnn" and not fine_tuning and not _is_about_mood(r.label for r in records):
-            # A question or a request shows its kind by how it starts and by the names in it.
-            suggested |= {"shape_marks": True, "gram_focus": 0.5}
-            if sum(each.text.isascii() for each in records) > 0.95 * len(records):
-                suggested |= {"letter_grams": 0}  # the shipped subwords already fit such text
-        if fine_tuning:
-            suggested |= {"learning_rate": 1e-3}
-        return suggested
+        return suggested_settings(records, arch, fine_tuning)
 
     @classmethod
     def fit(cls, records: Sequence[Labelled], settings: encoder.Settings) -> Self:
@@ -135,7 +112,7 @@ class Sentiment(Task[Labelled, Verdict]):
         if not base and self.encoder.settings.pretrained and isinstance(self.tokenizer, Subwords):
             weights = read_weights(SHIPPED_MODEL / WEIGHTS_FILE)
             weights = transfer.for_more_tokens(weights, self.tokenizer)
-            if not _is_about_mood(self.labels.names):
+            if not is_about_mood(self.labels.names):
                 weights = transfer.only_embedding(weights)  # the layers see nothing but mood
         if not base or base.labels is not self.labels:
             weights = transfer.without_labels(weights)
@@ -254,7 +231,3 @@ class Sentiment(Task[Labelled, Verdict]):
     def _mixed(self, logits: Array, tokens: Array) -> Array:
         mix = mixing.even_mix(logits.shape[1]) if self.mix is None else self.mix
         return mixing.mixed(logits, tokens, mix)
-
-
-def _is_about_mood(labels: Iterable[str]) -> bool:
-    return {"positive", "negative"} <= {label.casefold() for label in labels}

@@ -1,13 +1,13 @@
 """What each title for one prefix must be like, and the check that it is."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from typing import Self
 
 from zoo_core import ZooError
 from zoo_core.decoding import awaited_marks, stutters
 from zoo_core.decoding.flaws import STRAY
+from zoo_core.text import tidy
 from zoo_titles.options import Options
 
 LONGEST_PREFIX = 1000
@@ -67,10 +67,6 @@ class Brief:
 
 #: Broken characters, stray spaces, an end in mid-phrase, and the TeX that titles get scraped with.
 _GARBLED = re.compile(r"\ufffd|  |[ ,:;-]$|[\\{}]")
-
-
-def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _holds(title: str, phrase: str) -> bool:

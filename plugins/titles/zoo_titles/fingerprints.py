@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from zoo_core.examples import Array
-from zoo_core.weights import read_arrays, write_arrays
+from zoo_core.weights import packed_keys, read_arrays, unpacked_keys, write_arrays
 
 FINGERPRINTS_FILE = "fingerprints.safetensors"
 #: A seen title is always known. A new one is mistaken for one of 400,000 about once in 700 times.
@@ -37,16 +37,11 @@ class Fingerprints:
         return bool(place < len(self.ordered) and self.ordered[place] == wanted)
 
     def save(self, folder: Path) -> None:
-        """Sorted, the high bits need only be counted."""
-        counts = np.bincount(self.ordered >> 16).astype(np.uint32)
-        arrays: dict[str, Array] = {"counts": counts, "low_bits": self.ordered.astype(np.uint16)}
-        write_arrays(folder / FINGERPRINTS_FILE, arrays)
+        write_arrays(folder / FINGERPRINTS_FILE, packed_keys(self.ordered))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        saved = read_arrays(folder / FINGERPRINTS_FILE)
-        high_bits = np.arange(len(saved["counts"]), dtype=np.uint32) << 16
-        return cls(np.repeat(high_bits, saved["counts"]) | saved["low_bits"])
+        return cls(unpacked_keys(read_arrays(folder / FINGERPRINTS_FILE)))
 
 
 def _hash(title: str) -> int:

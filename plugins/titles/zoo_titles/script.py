@@ -94,9 +94,8 @@ class Subwords(Script):
 
     def continuation(self, ids: Iterable[int]) -> str:
         ids = list(ids)
-        return " " * bool(ids and self.starts_word[ids[0] // self.cases]) + self.tokenizer.decode(
-            ids
-        )
+        space = " " if ids and self.starts_word[ids[0] // self.cases] else ""
+        return space + self.tokenizer.decode(ids)
 
 
 class Words(Script):

@@ -12,8 +12,9 @@ import numpy as np
 from zoo_core import Architecture, Column, Examples, Runner, Task, ZooError
 from zoo_core.examples import Array, Batch
 from zoo_core.likelihood import language_metrics, size_in_bytes
+from zoo_core.text import tidy
 from zoo_titles import hints, options, script
-from zoo_titles.brief import LONGEST_PREFIX, Brief, tidy
+from zoo_titles.brief import LONGEST_PREFIX, Brief
 from zoo_titles.drafting import Drafter
 from zoo_titles.editor import choose_titles
 from zoo_titles.fingerprints import Fingerprints

@@ -11,7 +11,6 @@ from zoo_truecase.alphabet import ACCENT, LETTER, LINE_BREAK, SPACE, spell
 
 #: How a mark sits between two words: `a, b`, `a "b` and `a-b`.
 SPACED, TOUCHING, JOINED = range(3)
-NO_MARK = 0
 
 #: Tags, entities and terminal colour codes. Their letters are no words, and their case matters.
 _MARKUP = re.compile(
