@@ -104,7 +104,7 @@ def test_vectors_start_the_embedding(toy_data, tmp_path, capsys, header):
     path.write_text(f"{header}a{' 0.5' * 32}\nunused{' 1' * 32}\n")
     zoo_core.train("toy", toy_data, tmp_path / "m", vectors=path, learning_rate=0)
     assert weights_of(tmp_path / "m")["embedding.weight"][ord("a")] == [0.5] * 32
-    assert "99.6% of the vocabulary has no vector" in capsys.readouterr().err
+    assert "99.6% of the data's words have no vector" in capsys.readouterr().err
 
 
 def test_a_malformed_vector_is_reported_with_its_line(train, tmp_path):

@@ -33,12 +33,16 @@ class GramKinds:
         return ordered[run_starts(ordered)]
 
 
+def rows_of(sightings: Array) -> Array:
+    return (sightings & _LOW_HALF).astype(np.int64)
+
+
 def gram_ids(keys: Array, sightings: Array, rows: int) -> Ragged:
     """For each row, the ids of its known n-grams. An id is a place in the sorted `keys`, plus 1."""
     hashes = (sightings >> 32).astype(np.uint32)
     places = np.searchsorted(keys, hashes)
     known = np.flatnonzero(keys.take(places, mode="clip") == hashes)
-    owners = (sightings[known] & _LOW_HALF).astype(np.int64)
+    owners = rows_of(sightings[known])
     by_row = np.sort(owners << 32 | places[known] + 1)
     return Ragged((by_row & _LOW_HALF).astype(np.int32), np.bincount(owners, minlength=rows))
 
@@ -51,10 +55,11 @@ def choose_grams(
     A chunk is some texts' sightings, with the label of each text. At `focus` 0 an n-gram stands out
     by its rarity, as in TF-IDF; at 1 by its lean to a label, as in NBSVM (Wang and Manning 2012).
     """
-    texts, seen = 0, [np.empty(0, np.uint64)]
+    texts = 0
+    seen: list[Array] = [np.empty(0, np.uint64)]
     for sightings, labels in chunks:
         texts += len(labels)
-        seen.append(sightings >> 32 << 32 | labels.astype(np.uint64)[sightings & _LOW_HALF])
+        seen.append(sightings >> 32 << 32 | labels.astype(np.uint64)[rows_of(sightings)])
     pairs = np.concatenate(seen)
     pairs.sort()
     firsts = run_starts(pairs)

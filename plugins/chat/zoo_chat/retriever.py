@@ -18,7 +18,7 @@ from zoo_core.examples import Array
 from zoo_core.folder import WEIGHTS_FILE
 from zoo_core.text import CasedSubwords
 from zoo_core.text.cased import CASES, END
-from zoo_core.text.grams import GramKinds, choose_grams, gram_ids
+from zoo_core.text.grams import GramKinds, choose_grams, gram_ids, rows_of
 from zoo_core.weights import read_arrays, read_weights, write_arrays
 
 ANSWERS_FILE, GRAMS_FILE = "answers.json", "grams.safetensors"
@@ -27,7 +27,7 @@ _QUESTION_TOKENS = 64
 _GRAMS, _MOST_GRAMS = GramKinds(tokens=2, letters=5), 60_000
 _FEW_WORDINGS = 2
 #: The nearness at which confidence is one half, and how sharply it rises there.
-_EVEN_ODDS, _STEEPNESS = 0.54, 12
+_EVEN_ODDS, _STEEPNESS = 0.5, 12
 
 
 @dataclass(eq=False)
@@ -77,7 +77,7 @@ class Retriever(Chat):
         questions, answers = _pairs(records)
         places = {answer: place for place, answer in enumerate(self.answers)}
         known = [(q, places[a]) for q, a in zip(questions, answers, strict=True) if a in places]
-        inputs = self._inputs([question for question, _ in known])
+        inputs, _ = self._inputs([question for question, _ in known])
         return Examples(**inputs.fields, answers=np.array([place for _, place in known], np.int64))
 
     def save(self, folder: Path) -> None:
@@ -94,9 +94,11 @@ class Retriever(Chat):
         return 2
 
     def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Reply]:
-        inputs = self._inputs(texts)
+        inputs, familiarity = self._inputs(texts)
         best = inputs.map_batches(lambda batch: _nearest(runner("forward", **batch)[0]))
-        confidence = 1 / (1 + np.exp(_STEEPNESS * (_EVEN_ODDS - best[:, 1])))
+        # The network never sees an unknown n-gram, so a few chance matches would look like a fit.
+        nearness = best[:, 1] * np.sqrt(familiarity)
+        confidence = 1 / (1 + np.exp(_STEEPNESS * (_EVEN_ODDS - nearness)))
         confidence *= [bool(text.strip()) for text in texts]
         return [
             Reply(self.answers[int(place)], sure)
@@ -118,9 +120,11 @@ class Retriever(Chat):
             "fallback_rate": fmean(each.is_fallback for each in replies),
         }
 
-    def _inputs(self, questions: Sequence[str]) -> Examples:
+    def _inputs(self, questions: Sequence[str]) -> tuple[Examples, Array]:
+        """The network's inputs, and the share of each question's n-grams that are known."""
         ids, sightings = self._read(questions)
-        return Examples(ids=ids, grams=gram_ids(self.gram_keys, sightings, len(ids)))
+        grams = gram_ids(self.gram_keys, sightings, len(ids))
+        return Examples(ids=ids, grams=grams), grams.lengths / np.bincount(rows_of(sightings))
 
     def _read(self, questions: Sequence[str]) -> tuple[Ragged, Array]:
         plain = [*map(_plain, questions)]

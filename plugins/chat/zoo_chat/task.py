@@ -1,6 +1,7 @@
 """The chat task, of which each architecture has its own kind."""
 
 import logging
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,7 +74,7 @@ class Chat(Task[Turns, Reply]):
 
     @classmethod
     def record(cls, cells: Mapping[str, Any]) -> Turns:
-        return conversation.turns_of(cells)
+        return tuple(unicodedata.normalize("NFC", turn) for turn in conversation.turns_of(cells))
 
     @classmethod
     def stratum(cls, record: Turns, settings: Any) -> Turns | None:

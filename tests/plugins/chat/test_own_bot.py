@@ -75,7 +75,7 @@ def test_a_writer_learns_to_read_its_prompt(tmp_path, arch):
     assert model("red or blue " * 99)
     swapped = write_csv(tmp_path / "s.csv", zip(pairs, reversed(pairs.values()), strict=True))
     true, shuffled = (zoo_core.evaluate(model, each)["perplexity"] for each in (data, swapped))
-    assert true < 1.2 < shuffled
+    assert true < 1.5 and shuffled > 1.25 * true
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_very_long_prompts_and_histories_get_an_answer(chat):
 
 
 def test_decoding_gives_the_chances_that_training_did(chat):
-    turns = ("Have you met Zorblax?", "No.", "He is nice.", "I like Zorblax.")
+    turns = ("Have you tried kumquats?", "No.", "They are nice.", "I like kumquats.")
     (ids,) = chat.task.examples([turns], training=False).fields["ids"]
     ids = ids.astype(np.int64)[None]
     start = ids.shape[1] - len(chat.task.tokenizer.encode(turns[-1:])[0]) - 1

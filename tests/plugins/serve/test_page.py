@@ -54,7 +54,9 @@ def test_titles_by_keyboard_alone(page, url):
     expect(page.get_by_role("radio", name="truecase")).to_be_checked()
     for key in ("Tab", "ArrowRight", "ArrowRight", "Tab"):
         page.keyboard.press(key)
-    page.keyboard.type("Sparse\t3")
+    page.keyboard.type("Sparse")
+    page.keyboard.press("Tab")
+    page.keyboard.type("3")
     expect(page.locator("li")).to_contain_text(["Sparse"] * 3)
     expect(page.locator("li")).to_have_count(3)
     page.keyboard.type("0000")

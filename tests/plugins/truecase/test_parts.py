@@ -10,7 +10,7 @@ from zoo_truecase.lexicon import Tally
 from zoo_truecase.roughen import without_punctuation
 from zoo_truecase.shapes import Shape, read_case, write_case
 from zoo_truecase.vocabulary import Vocabulary
-from zoo_truecase.words import Words
+from zoo_truecase.words import Words, as_text
 
 
 def test_shapes_are_read_from_words():
@@ -24,7 +24,7 @@ def test_shapes_are_read_from_words():
 def test_patterns_restore_any_case(text):
     _, patterns = read_case(Words([text]))
     lowered = Words([text.lower()])
-    assert write_case(lowered, patterns, np.arange(len(lowered))) == f"\n{text}\n"
+    assert as_text(write_case(lowered, patterns, np.arange(len(lowered)))) == f"\n{text}\n"
 
 
 def test_word_keys_never_change():

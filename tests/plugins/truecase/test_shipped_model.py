@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import zoo
 
 import zoo_core
-from zoo_truecase import task
+from zoo_truecase import tagging
 
 # Model-written and model-labelled. Each stands for a kind of input.
 CASES = list(
@@ -24,7 +24,7 @@ sentences = st.lists(st.sampled_from([*WORDS, "zürich", "οδός", ",", "?"]))
 
 
 def caseless(character):
-    return character.replace("İ", "i").casefold()
+    return character.replace("İ", "i").replace("ı", "i").casefold()
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["input"][:24])
@@ -110,7 +110,7 @@ def test_a_long_line_is_cased_as_if_in_one_pass(monkeypatch):
     line = "we ate turkey in turkey and sarah may come in may " * 1500
     whole = truecase(line)
     assert whole.count("Sarah") == 1500
-    monkeypatch.setattr(task, "WINDOW_SLOTS", 101)
+    monkeypatch.setattr(tagging, "WINDOW_SLOTS", 101)
     assert truecase(line) == whole
 
 
