@@ -57,9 +57,13 @@ def answer_file(
                 yield ""
 
     def read() -> Iterator[tuple[list[Row], list[str]]]:
+        is_empty = True
         for rows in table.blocks:
             if rows := [r for r in rows if not is_blank(r.cells)] if skips_blanks else rows:
+                is_empty = False
                 yield rows, list(texts_of(rows))
+        if is_empty and file.path != STANDARD_STREAM:  # an empty pipe is no mistake
+            raise ZooError(f"{file} holds no records.")
 
     def answer(block: tuple[list[Row], list[str]]) -> Answered:
         answered = list(zip(*block, model.predict(block[1], options), strict=True))

@@ -7,7 +7,7 @@ import json
 import unicodedata
 
 import pytest
-from support import zoo
+from support import error_of, zoo
 
 import zoo_core
 from zoo_core.files import read_records
@@ -81,3 +81,11 @@ def test_an_empty_cell_gets_an_empty_result(tmp_path, task):
     header, empty, full = csv.reader(path.open(newline=""))
     assert empty == ["1"] + [""] * (len(header) - 1)
     assert full[:2] == ["2", "Fine"] and all(full)
+
+
+@pytest.mark.parametrize("name", ["d.txt", "d.csv", "d.jsonl"])
+def test_an_empty_file_gets_a_message_and_replaces_no_output(tmp_path, name):
+    (tmp_path / name).touch()
+    (output := tmp_path / "out.csv").write_text("kept")
+    result = zoo("run", "sentiment", "-i", tmp_path / name, "-o", output)
+    assert "holds no records" in error_of(result) and output.read_text() == "kept"

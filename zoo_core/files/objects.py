@@ -20,6 +20,8 @@ def read_json_lines(file: DataFile, finder: ColumnFinder) -> Table:
     def row(number: int, line: str) -> Row | None:
         if not (text := line.strip()):
             return None
+        if text in ("[", "{"):
+            raise file.error(number, "this JSON runs over several lines. Add --format json.")
         value, end = _parsed(file, text, 0, number)
         if end < len(text):
             raise file.error(number, "this is not JSON (there is more after its first value).")

@@ -53,7 +53,7 @@ class Brief:
         """Why a draft will not do, in words that follow a count of drafts."""
         added = title[len(self.prefix) :]
         if not self.fewest <= len(title.split()) <= self.most:
-            return f"were not {self.fewest} to {self.most} words long"
+            return f"had too few or too many words, for bounds of {self.fewest} and {self.most}"
         if not added.isprintable() or _GARBLED.search(added):
             return "were garbled"
         if not all(_holds(title, each) for each in self.wanted):

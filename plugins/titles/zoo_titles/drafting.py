@@ -31,7 +31,9 @@ class Drafter:
                 self._stem, self._openers = brief.prefix[:-1], joined
         self._stem_words = len(self._stem.split())
         # It is the second word that shows the network whether a title is in sentence case.
-        self._sets_lower_case = self._stem_words == 1 and self._stem.islower()
+        sets_lower_case = self._stem_words == 1 and self._stem.islower()
+        ends_a_small_word = ~script.starts_word & script.is_wordlike & brief.prefix[-1:].islower()
+        self._stays_small = ends_a_small_word | sets_lower_case
 
         # A plan is a title's length in words, or 0 to leave that to the network.
         self._plans = np.arange(brief.fewest, brief.most + 1) if brief.is_bounded else np.array([0])
@@ -74,7 +76,9 @@ class Drafter:
         if written.size:
             matched, typed = self._inclusion.advance(state["matched"], written[:, -1])
             ids = np.where(typed, typed, written[:, -1] * self._script.cases)
-            is_open = (typed == 0) & (written.shape[1] > 1 or not self._sets_lower_case)
+            is_open = typed == 0
+            if written.shape[1] == 1:
+                is_open &= ~self._stays_small[written[:, 0]]
             state = state | {"matched": matched, "next": ids, "is_open": is_open}
         logits, state = self._read(state)
         logits[:, self._script.unwritable] = -np.inf

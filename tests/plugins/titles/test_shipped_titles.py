@@ -110,3 +110,9 @@ def test_scores_rank_candidates(titles):
     assert replace(titles(texts[1], score=True), score=0) == replace(ratings[1], score=0)
     assert zoo("run", "titles", "--score", texts[0]).stdout.endswith(f"\t{texts[0]}\n")
     assert "1,000 characters" in error_of(zoo("run", "titles", "--score", "a" * 1001))
+
+
+@pytest.mark.parametrize("prefix", ["DEEP lear", "Robust Segme"])
+def test_a_word_begun_in_small_letters_goes_on_in_them(prefix):
+    for title in zoo_core.load("titles")(prefix, n=20, seed=0):
+        assert not title[len(prefix) :][:1].isupper()
