@@ -18,13 +18,14 @@ import zoo_core
 class Trial:
     corpus: str
     arch: str = "dcnn"
-    train: str = "train"
+    train: tuple[str, ...] = ("train",)
     has_valid: bool = False
     glove: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
 
 
-ON_PHRASES = {"train": "train_phrases", "has_valid": True, "glove": True}
+# Most phrases are a few words long, so the whole sentences are shown three times more.
+ON_PHRASES = {"train": ("train_phrases", *["train"] * 3), "has_valid": True, "glove": True}
 TRIALS = {
     "basic": Trial("imdb", "dcnn-basic"),
     "two-conv": Trial("imdb", "dcnn-two-conv"),
@@ -32,7 +33,7 @@ TRIALS = {
     "paper-sst2": Trial("sst2", "dcnn-paper", **ON_PHRASES),
     "paper-sst5": Trial(
         "sst5", "dcnn-paper", **ON_PHRASES,
-        settings={"widths": (10, 7), "maps": (6, 12), "least_k": (5, 5)},
+        settings={"widths": (10, 7), "maps": (6, 12), "least_k": (5, 5), "epochs": 3},
     ),
     "paper-trec": Trial(
         "trec", "dcnn-paper", glove=True,
@@ -57,7 +58,7 @@ def main(data: Path, work: Path, names: tuple[str, ...]) -> None:
         start = perf_counter()
         model = zoo_core.train(
             "sentiment",
-            corpus / f"{trial.train}.jsonl.xz",
+            [corpus / f"{each}.jsonl.xz" for each in trial.train],
             work / name,
             arch=trial.arch,
             valid=corpus / "valid.jsonl.xz" if trial.has_valid else None,

@@ -19,9 +19,9 @@ _IMDB = _CLASSIC | {
 # Two layers overfit from the third epoch on, so a short schedule beats the best of ten epochs.
 _TWO_LAYERS = {"widths": (20, 30), "maps": (50, 50), "least_k": (20, 10), "epochs": 3}
 _PAPER = _CLASSIC | {
-    "tokens": "treebank", "vocabulary": 30_000, "embedding": 48, "widths": (7, 5), "maps": (6, 14),
-    "least_k": (4, 4), "row_wise": True, "activation": "tanh", "word_dropout": 0.2,
-    "optimizer": "adagrad", "learning_rate": 0.1, "weight_decay": 0, "batch_size": 128,
+    "tokens": "treebank", "vocabulary": 60_000, "embedding": 48, "widths": (7, 5), "maps": (6, 14),
+    "least_k": (4, 4), "row_wise": True, "activation": "tanh", "word_dropout": 0.3,
+    "optimizer": "adagrad", "learning_rate": 0.1, "weight_decay": 1e-4, "batch_size": 128,
     "epochs": 4, "checks": 12,
 }  # fmt: skip
 

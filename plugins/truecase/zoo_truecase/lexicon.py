@@ -4,7 +4,7 @@ The network reads these counts beside the words, which is how a small one knows 
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -17,7 +17,7 @@ from zoo_truecase.shapes import Shape, pattern_of, read_case
 from zoo_truecase.table import Table
 from zoo_truecase.words import JOINED, Words, mix
 
-LEXICON_FILE = "lexicon.safetensors"
+_FILES = {name: f"{name}.safetensors" for name in ("words", "pairs", "patterns")}
 
 # A word's columns: lower, title, upper, mixed, and a title that may be due only to its place.
 # Then the blocks that have it without and with a capital, as one document proves less than five.
@@ -28,6 +28,9 @@ _PAIR_COLUMNS = 4
 EVIDENCE_COLUMNS = _WORD_COLUMNS + _PAIR_COLUMNS
 #: A count is saved in one byte, as this multiple of its logarithm.
 LOG_SCALE = 16
+#: A pair is worth its sightings with a capital, times this plus its surprise.
+_BASE_WORTH = 0.1
+_LEAST_WORTH = 0.15
 _BEFORE_SENTENCES = kinds_of('.?!:"`…¿')
 
 
@@ -60,14 +63,12 @@ class Lexicon:
         return np.asarray((patterns == 1) & (_may_open(words) | is_lone) & is_common & ~starts_name)
 
     def save(self, folder: Path) -> None:
-        arrays = {f"{n}.{part}": a for n, t in vars(self).items() for part, a in vars(t).items()}
-        write_arrays(folder / LEXICON_FILE, arrays)
+        for name, table in vars(self).items():
+            write_arrays(folder / _FILES[name], table.packed())
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        arrays = read_arrays(folder / LEXICON_FILE)
-        names = ("words", "pairs", "patterns")
-        return cls(*(Table(arrays[f"{name}.keys"], arrays[f"{name}.rows"]) for name in names))
+        return cls(*(Table.unpacked(read_arrays(folder / file)) for file in _FILES.values()))
 
 
 @dataclass(frozen=True)
@@ -77,18 +78,23 @@ class Tally:
     words: Table
     pairs: Table
     patterns: Table
-    #: Pairs that had a capital less often than this are forgotten.
-    pair_threshold: int = 0
+    #: For each pair with a capital, how often the word that had it is otherwise small, from 0 to 1.
+    #: One `Red Sea` tells more than ten of `Barack Obama`, whose words alone settle their case.
+    surprises: Table
+    #: Pairs that are worth no more than this are forgotten.
+    least_worth: float = 0
 
     @classmethod
     def of(cls, blocks: Iterable[Words]) -> Self:
         columns = map(np.concatenate, zip(*map(_sightings, blocks), strict=True))
-        keys, cases, pair_keys, pair_cases, listed = columns
-        return cls(
-            Table.counting(keys, cases, _WORD_COLUMNS),
-            Table.counting(pair_keys, pair_cases, _PAIR_COLUMNS),
-            _commonest(listed),
-        )
+        keys, cases, pair_keys, pair_cases, capitalized, listed = columns
+        words = Table.counting(keys, cases, _WORD_COLUMNS)
+        pairs = Table.counting(pair_keys, pair_cases, _PAIR_COLUMNS)
+        distinct, firsts = np.unique(pair_keys[pair_cases > 0], return_index=True)
+        small = words.rows[:, Shape.LOWER] / (words.rows[:, :_OPENING].sum(1) + 1)
+        surprises = Table(words.keys, small.astype(np.float32))[capitalized[firsts].ravel()]
+        surprises = surprises.reshape(-1, 2).max(1)
+        return cls(words, pairs, _commonest(listed), Table.summing(distinct, surprises))
 
     def occurrences(self) -> Array:
         """(words, cases) counts, with lower case first."""
@@ -96,16 +102,18 @@ class Tally:
 
     def on_top_of(self, older: Lexicon) -> "Tally":
         replaced = self.patterns[older.patterns.keys] > 0
+        kept = Table(older.pairs.keys, np.ones(len(older.pairs.keys), np.float32))
         return Tally(
             self.words + Table(older.words.keys, _counts(older.words.rows)),
             self.pairs + Table(older.pairs.keys, _counts(older.pairs.rows)),
             self.patterns + older.patterns.where(~replaced),
+            self.surprises + kept,
         )
 
     def pruned(self, most_pairs: int) -> "Tally":
-        seen = _with_capital(self.pairs.rows)
-        threshold = 2 if len(seen) <= most_pairs else max(2, np.sort(seen)[-most_pairs - 1] + 1)
-        return Tally(self.words, self.pairs.where(seen >= threshold), self.patterns, int(threshold))
+        worth = self._worth(self.pairs.keys, self.pairs.rows)
+        least = max(_LEAST_WORTH, np.sort(worth)[:-most_pairs].max(initial=0))
+        return replace(self, pairs=self.pairs.where(worth > least), least_worth=least)
 
     def lexicon(self) -> Lexicon:
         words, pairs = (Table(each.keys, _levels(each.rows)) for each in (self.words, self.pairs))
@@ -119,9 +127,12 @@ class Tally:
         """
         pair_keys = _pair_keys(words)
         pairs = np.maximum(self.pairs[pair_keys] - own.pairs[pair_keys], 0)
-        pairs[_with_capital(pairs) < self.pair_threshold] = 0
+        pairs[self._worth(pair_keys, pairs) <= self.least_worth] = 0
         singles = np.maximum(self.words[words.keys] - own.words[words.keys], 0)
         return _levels(np.hstack([singles, pairs]))
+
+    def _worth(self, keys: Array, pairs: Array) -> Array:
+        return np.asarray(pairs[:, 1:].sum(1) * (_BASE_WORTH + self.surprises[keys]))
 
 
 def _sightings(words: Words) -> tuple[Array, ...]:
@@ -132,11 +143,14 @@ def _sightings(words: Words) -> tuple[Array, ...]:
     listed = shapes == Shape.LISTED
     in_block = np.unique((words.keys.astype(np.int64) << 1 | has_capital)[~opening])
     cases = np.where(opening, _OPENING, np.minimum(shapes, _MIXED))
+    pair_cases = 2 * np.roll(has_capital, 1) + has_capital
+    capitalized = words.keys * has_capital.astype(bool)
     return (
         np.concatenate([words.keys, (in_block >> 1).astype(np.uint32)]),
         np.concatenate([cases, _BLOCKS + (in_block & 1).astype(np.int8)]),
         _pair_keys(words)[telling],
-        (2 * np.roll(has_capital, 1) + has_capital)[telling],
+        pair_cases[telling],
+        np.column_stack([np.roll(capitalized, 1), capitalized])[telling & (pair_cases > 0)],
         words.keys[listed].astype(np.uint64) << 32 | patterns[listed].astype(np.uint64),
     )
 
@@ -159,10 +173,6 @@ def _commonest(listed: Array) -> Table:
     distinct = distinct[np.argsort(-counts, kind="stable")]
     keys, firsts = np.unique((distinct >> 32).astype(np.uint32), return_index=True)
     return Table.summing(keys, distinct[firsts].astype(np.uint32))
-
-
-def _with_capital(pairs: Array) -> Array:
-    return np.asarray(pairs[:, 1] + pairs[:, 2] + pairs[:, 3])
 
 
 def _levels(counts: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Makes tidy training text look like real input, which is often cut short or unpunctuated."""
+"""Makes tidy training text look like real input, which is seldom whole, punctuated prose."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,15 @@ from random import Random
 
 _SENTENCE_BREAK = re.compile(r"(?<=\w{4}[.?!])\s+")  # four letters, to pass over "Dr."
 _LOOSE_MARKS = re.compile(r"[^\w\s](?:(?!\w)|(?<!\w.))")
+_OPENING_QUOTE = re.compile(r'(?<![^\s(])"|“')
+_OWN_TOKEN = re.compile(r"n't\b|'(?:s|re|ve|ll|d|m)\b|[(),;:?!](?!\d)|\.(?=\W*$)|(?<=s)'(?!\w)")
+_BULLETS = ("- ", "* ", "• ", "1. ", "2) ", "> ", "# ")
+
+
+def as_treebank(line: str) -> str:
+    """As research corpora and translation systems have it: `He did n't say `` no '' .`"""
+    line = re.sub('["”]', " '' ", _OPENING_QUOTE.sub(" `` ", line.replace("’", "'")))
+    return _OWN_TOKEN.sub(r" \g<0> ", line)
 
 
 def without_punctuation(line: str) -> str:
@@ -18,10 +27,14 @@ def roughened(lines: Sequence[str], share: float, random: Random) -> list[str]:
     copies = []
     for at in random.sample(range(len(lines)), int(len(lines) * share)):
         line, kind = lines[at], random.random()
-        if kind < 0.25:
+        if kind < 0.02:
+            copies.append(random.choice(_BULLETS) + line)
+        elif kind < 0.33:
+            copies += map(as_treebank, _SENTENCE_BREAK.split(line))
+        elif kind < 0.5:
             words = line.split()
             copies.append(" ".join(words[: random.randint(1, len(words))]).rstrip(".?!"))
-        elif kind < 0.65:
+        elif kind < 0.77:
             # Most bare lines are one utterance, so a new sentence within one needs good evidence.
             copies += map(without_punctuation, _SENTENCE_BREAK.split(line))
         else:

@@ -1,11 +1,13 @@
 """A read-only map from hashes to rows, looked up a whole array at a time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from zoo_core.examples import Array, run_starts
+from zoo_core.weights import packed_keys, smallest, unpacked_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,15 @@ class Table:
         counts = np.zeros((len(firsts), width), np.int32)
         counts[np.arange(len(firsts)), columns] = np.diff(firsts, append=len(pairs))
         return cls.summing(keys.astype(np.uint32), counts)
+
+    @classmethod
+    def unpacked(cls, packed: Mapping[str, Array]) -> Self:
+        return cls(unpacked_keys(packed), packed["palette"].take(packed["choices"], axis=0))
+
+    def packed(self) -> dict[str, Array]:
+        """In about four bytes a key, as most rows repeat."""
+        palette, choices = np.unique(self.rows, axis=0, return_inverse=True)
+        return packed_keys(self.keys) | {"palette": palette, "choices": smallest(choices.ravel())}
 
     def __getitem__(self, keys: Array) -> Array:
         """The row of each key, and zeros for a key that is absent."""

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 import zoo_core
 from zoo_core import ZooError
 from zoo_truecase import metrics
-from zoo_truecase.lexicon import Tally
-from zoo_truecase.roughen import without_punctuation
+from zoo_truecase.lexicon import Lexicon, Tally
+from zoo_truecase.roughen import as_treebank, without_punctuation
 from zoo_truecase.shapes import Shape, read_case, write_case
 from zoo_truecase.vocabulary import Vocabulary
 from zoo_truecase.words import Words, as_text
@@ -50,6 +50,18 @@ def test_a_block_gets_no_evidence_from_itself():
     held_out = Tally.of([ours, theirs]).pruned(100).evidence_without(Tally.of([ours]), ours)
     assert (held_out == Tally.of([theirs]).pruned(100).lexicon().evidence(ours)).all()
     assert not held_out[1].any() and held_out[4].any()
+
+
+def test_a_pair_seen_once_is_kept_only_if_its_capital_is_a_surprise(tmp_path):
+    tally = Tally.of([Words(["by the Red Sea", "a red hat on a red sea", "with Barack Obama"])])
+    tally.pruned(100).lexicon().save(tmp_path)
+    pairs = Lexicon.load(tmp_path).evidence(Words(["red sea", "barack obama"]))[:, -4:]
+    assert pairs[1, 3] > 0 and not pairs[3].any()
+
+
+def test_prose_as_a_treebank_has_it():
+    tokens = as_treebank('He didn’t see "The Who" (all 1,000 of Bob\'s U.S. fans).').split()
+    assert " ".join(tokens) == "He did n't see `` The Who '' ( all 1,000 of Bob 's U.S. fans ) ."
 
 
 def test_marks_inside_words_survive_the_loss_of_punctuation():
