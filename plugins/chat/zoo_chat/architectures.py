@@ -24,7 +24,7 @@ def suggested_settings(records: Sequence[Turns], arch: str, fine_tuning: bool) -
     if arch == "seq2seq":
         return {}
     if arch == "retrieval":
-        epochs = min(max(round(60_000 / (len(records) + 1)), 3), 15)
+        epochs = min(max(round(90_000 / (len(records) + 1)), 3), 15)
         batch_size = min(max(len(records) // 60, 8), 128)
         return {"epochs": epochs, "batch_size": batch_size, "learning_rate": 2e-3, "checks": 4}
     words = sum(len(turn.split()) for turns in records for turn in turns)

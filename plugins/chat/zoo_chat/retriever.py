@@ -26,8 +26,10 @@ QUESTION_CHARACTERS = 1000
 _QUESTION_TOKENS = 64
 _GRAMS, _MOST_GRAMS = GramKinds(tokens=2, letters=5), 60_000
 _FEW_WORDINGS = 2
-#: The nearness at which confidence is one half, and how sharply it rises there.
-_EVEN_ODDS, _STEEPNESS = 0.5, 12
+#: For few and for many answers, the nearness at which confidence is one half. The more there are,
+#: the nearer one of them comes by chance.
+_EVEN_ODDS = {30: 0.45, 250: 0.55}
+_STEEPNESS = 12
 
 
 @dataclass(eq=False)
@@ -98,7 +100,8 @@ class Retriever(Chat):
         best = inputs.map_batches(lambda batch: _nearest(runner("forward", **batch)[0]))
         # The network never sees an unknown n-gram, so a few chance matches would look like a fit.
         nearness = best[:, 1] * np.sqrt(familiarity)
-        confidence = 1 / (1 + np.exp(_STEEPNESS * (_EVEN_ODDS - nearness)))
+        even = np.interp(np.log(len(self.answers)), np.log([*_EVEN_ODDS]), [*_EVEN_ODDS.values()])
+        confidence = 1 / (1 + np.exp(_STEEPNESS * (even - nearness)))
         confidence *= [bool(text.strip()) for text in texts]
         return [
             Reply(self.answers[int(place)], sure)
