@@ -11,6 +11,7 @@ from time import perf_counter
 import click
 from measure import (
     data_argument,
+    in_turns,
     print_table,
     read_lines,
     read_rows,
@@ -57,7 +58,7 @@ def speed(data: Path) -> None:
         peer.generate(**inputs, min_new_tokens=TOKENS, max_new_tokens=TOKENS, pad_token_id=0)
 
     def full_length_reply(turns: list[str]) -> None:
-        """With the end mark ruled out, every draft runs to the limit."""
+        """With the end mark ruled out, every draft runs to the limit, and one token past it."""
 
         def runner(function, **inputs):
             outputs = chat.runner(function, **inputs)
@@ -65,16 +66,18 @@ def speed(data: Path) -> None:
                 outputs[0][:, zoo_core.text.cased.END_PIECE] = -1e4
             return outputs
 
-        options = chat.options({"history": turns[:-1], "max_tokens": TOKENS})
+        options = chat.options({"history": turns[:-1], "max_tokens": TOKENS - 1})
         chat.task.predict(runner, turns[-1:], options)
 
-    def typical(reply, turns: int, count: int) -> float:
-        return 1000 * median(seconds(partial(reply, t[:turns]), 1) for t in talks[:count])
+    def usual_reply(turns: list[str]) -> None:
+        chat(turns[-1], history=turns[:-1])
 
-    table = []
+    table, repliers = [], (peers_reply, full_length_reply, usual_reply)
     for turns in (1, 7):
-        theirs, ours = typical(peers_reply, turns, 15), typical(full_length_reply, turns, 200)
-        usual = typical(lambda t: chat(t[-1], history=t[:-1]), turns, 200)
+        times = [
+            in_turns(*(partial(r, t[:turns]) for r in repliers), repeats=1) for t in talks[:25]
+        ]
+        theirs, ours, usual = (1000 * median(each) for each in zip(*times, strict=True))
         table.append([str(turns), *(f"{x:.1f}" for x in (theirs, ours, theirs / ours, usual))])
     print_table(["turns read", "SmolLM2, ms", "zoo, ms", "×", "zoo at any length, ms"], table)
 

@@ -14,6 +14,7 @@ from keras_preprocessing.text import Tokenizer
 from measure import (
     ZOO,
     data_argument,
+    in_turns,
     print_table,
     read_rows,
     seconds,
@@ -76,8 +77,10 @@ def main(data: Path) -> None:
         for name in ("imdb/train", "imdb/test", "sst2/test")
     )
     reviews = [row["text"] for row in training]
-    theirs = seconds(lambda: fit_and_encode(Tokenizer(), reviews))
-    ours = seconds(lambda: fit_and_encode(WordTokenizer(), reviews))
+    theirs, ours = in_turns(
+        lambda: fit_and_encode(Tokenizer(), reviews),
+        lambda: fit_and_encode(WordTokenizer(), reviews),
+    )
     print(f"Fit and encode: Keras {theirs:.2f} s, ours {ours:.2f} s, {theirs / ours:.1f}×\n")
 
     peer: dict[str, Any] = {}

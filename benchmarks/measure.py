@@ -53,6 +53,12 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     return median(times)
 
 
+def in_turns(*works: Callable[[], object], repeats: int = 5) -> list[float]:
+    """The median time of each. Taking turns, they share any drift in the machine's speed."""
+    rounds = [[seconds(work, 1) for work in works] for _ in range(repeats)]
+    return [*map(median, zip(*rounds, strict=True))]
+
+
 def whole_process(*command: str | Path, repeats: int = 5) -> tuple[float, float]:
     """The median seconds and peak megabytes of a command, from its start to its exit."""
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]

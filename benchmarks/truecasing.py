@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import click
 import peers
-from measure import ZOO, data_argument, print_table, read_lines, seconds, whole_process
+from measure import ZOO, data_argument, in_turns, print_table, read_lines, whole_process
 from sacremoses import MosesTruecaser
 
 import zoo_core
@@ -29,15 +29,16 @@ def main(data: Path) -> None:
         file.write_text("\n".join(lines * COPIES), "utf-8")
         command_seconds, _ = whole_process(ZOO, "run", "truecase", "-i", file, repeats=3)
     shouted = [line.upper() for line in lines]
-    times = {
-        "`truecase`": seconds(lambda: [peer(line) for line in lines]),
-        "sacremoses": seconds(lambda: [moses.truecase(line, return_str=True) for line in lines]),
-        "zoo, a list of lines": seconds(lambda: ours(lines)),
-        "zoo, ALL-CAPS lines": seconds(lambda: ours(shouted)),
-        "zoo, all in one line": seconds(lambda: ours(" ".join(lines))),
-        "zoo, a call for each line": seconds(lambda: [ours(line) for line in lines]),
-        f"`zoo run -i` on {COPIES} copies, start included": command_seconds / COPIES,
+    works = {
+        "`truecase`": lambda: [peer(line) for line in lines],
+        "sacremoses": lambda: [moses.truecase(line, return_str=True) for line in lines],
+        "zoo, a list of lines": lambda: ours(lines),
+        "zoo, ALL-CAPS lines": lambda: ours(shouted),
+        "zoo, all in one line": lambda: ours(" ".join(lines)),
+        "zoo, a call for each line": lambda: [ours(line) for line in lines],
     }
+    times = dict(zip(works, in_turns(*works.values()), strict=True))
+    times[f"`zoo run -i` on {COPIES} copies, start included"] = command_seconds / COPIES
     rivals = times["`truecase`"], times["sacremoses"]
     print_table(
         ["", "words a second", "× `truecase`", "× sacremoses"],

@@ -112,3 +112,16 @@ def test_a_model_trained_on_one_device_runs_on_the_other(device, toy_model, toy_
         on_gpu, on_cpu = zoo_core.load(folder, device), zoo_core.load(folder, "cpu")
         assert np.allclose(scores(on_gpu), scores(on_cpu), atol=5e-3)
         assert zoo_core.evaluate(on_gpu, toy_data) == {"accuracy": 1.0}
+
+
+@pytest.mark.parametrize("name", ["titles", "chat"])
+def test_no_lstm_weight_is_reordered_by_a_size_found_at_run_time(name):
+    import onnx
+
+    graph = onnx.load(zoo_core.load(name).folder / "step.onnx", load_external_data=False).graph
+    varying = {each.name for each in graph.input}
+    for node in graph.node:
+        if not varying.isdisjoint(node.input):
+            varying.update(node.output)
+    weights = [each for node in graph.node if node.op_type == "LSTM" for each in node.input[1:4]]
+    assert weights and varying.isdisjoint(weights)

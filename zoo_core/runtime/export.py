@@ -70,6 +70,7 @@ def _trace(model: Model, name: str, signature: Mapping[str, Input]) -> onnx.Mode
     assert program is not None
     proto: onnx.ModelProto = program.model_proto
     _detach_weights(proto.graph, model.state_dict())
+    _state_widths(proto.graph)
     # The metadata holds source paths, and a declared shape may be fixed where the real one is not.
     graph = proto.graph
     del graph.value_info[:]
@@ -100,6 +101,21 @@ def _detach_weights(graph: onnx.GraphProto, weights: Mapping[str, torch.Tensor])
             data_location=onnx.TensorProto.EXTERNAL,
         )
         placeholder.external_data.add(key="location", value=WEIGHTS_FILE)
+
+
+def _state_widths(graph: onnx.GraphProto) -> None:
+    """Replace each look-up of a fixed last axis with its value.
+
+    The exporter reorders an LSTM's gates by a size that it reads off the state. Unless that is a
+    constant, the runtime copies and repacks every weight on every call.
+    """
+    axes = {each.name: each.type.tensor_type.shape.dim for each in graph.value_info}
+    for node in graph.node:
+        if node.op_type == "Shape" and (shape := axes.get(node.input[0])) and shape[-1].dim_value:
+            span = {each.name: each.i for each in node.attribute}
+            if span == {"start": len(shape) - 1, "end": len(shape)}:
+                width = [shape[-1].dim_value]
+                node.CopyFrom(onnx.helper.make_node("Constant", [], node.output, value_ints=width))
 
 
 def _verify(model: Model, graph: Path, signature: Mapping[str, Input]) -> None:

@@ -10,7 +10,8 @@ ARCHITECTURES = {
     "attention": Architecture("zoo_chat.network:Seq2Seq"),
     "retrieval": Architecture(
         "zoo_chat.matcher:Matcher",
-        {"replies_in": "answers", "dropout": 0.3, "valid_share": 0.03, "patience": None},
+        # Nothing is held out: a support bot should know every question that its owner wrote.
+        {"replies_in": "answers", "dropout": 0.3, "valid_share": 0, "patience": None},
     ),
     "seq2seq": Architecture(
         "zoo_chat.reference:StackedSeq2Seq",
@@ -26,7 +27,7 @@ def suggested_settings(records: Sequence[Turns], arch: str, fine_tuning: bool) -
     if arch == "retrieval":
         epochs = min(max(round(90_000 / (len(records) + 1)), 3), 15)
         batch_size = min(max(len(records) // 60, 8), 128)
-        return {"epochs": epochs, "batch_size": batch_size, "learning_rate": 2e-3, "checks": 4}
+        return {"epochs": epochs, "batch_size": batch_size, "learning_rate": 2e-3}
     words = sum(len(turn.split()) for turns in records for turn in turns)
     suggested = {
         "optimizer": "muon",

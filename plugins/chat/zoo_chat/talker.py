@@ -29,8 +29,8 @@ _GENERAL_EVERY = 24
 _TURN_CHARACTERS = 16 * CONTEXT
 #: A reply avoids repeating, from any of this many turns, a run of this many words.
 _RECENT_TURNS, _PHRASE_WORDS = 12, 4
-#: How much a reply's chance in general counts against it.
-_DULLNESS_PENALTY = 0.6
+#: How much the chance of a reply's opening in general counts against it, and that opening's tokens.
+_DULLNESS_PENALTY, _OPENING_TOKENS = 0.6, 6
 
 
 @dataclass(eq=False)
@@ -122,11 +122,11 @@ class Talker(Chat):
         if len(drafts) < 2:
             return next(iter(drafts), None)
         rows = Ragged.from_rows([each.state["ids"].tolist() for each in drafts]).followed_by(END)
-        ids = rows.padded(np.arange(len(rows)))
+        ids = rows.padded(np.arange(len(rows)))[:, : 1 + _OPENING_TOKENS]
         is_scored = (ids != 0) & (np.arange(ids.shape[1]) > 0)
         (in_general,) = runner("score", ids=ids, is_scored=is_scored.astype(np.int64))
-        merit = np.array([each.score for each in drafts]) - _DULLNESS_PENALTY * in_general
-        return drafts[int(np.argmax(merit / rows.lengths))]
+        fit = np.array([each.score for each in drafts]) / (rows.lengths - 1)
+        return drafts[int(np.argmax(fit - _DULLNESS_PENALTY * in_general / is_scored.sum(1)))]
 
     def _context(self, turns: Sequence[str]) -> Array:
         """One row: the latest turns that fit, each after an end mark."""
