@@ -11,7 +11,6 @@ from time import perf_counter
 import click
 from measure import (
     data_argument,
-    in_turns,
     print_table,
     read_lines,
     read_rows,
@@ -72,10 +71,15 @@ def speed(data: Path) -> None:
     def usual_reply(turns: list[str]) -> None:
         chat(turns[-1], history=turns[:-1])
 
-    table, repliers = [], (peers_reply, full_length_reply, usual_reply)
+    def typical(reply, turns: int, run: list[list[str]]) -> float:
+        return median(seconds(partial(reply, each[:turns]), 1) for each in run)
+
+    table, counts = [], {peers_reply: 3, full_length_reply: 30, usual_reply: 30}
     for turns in (1, 7):
+        # In alternating runs, so that all share any drift and each has its weights in the cache.
         times = [
-            in_turns(*(partial(r, t[:turns]) for r in repliers), repeats=1) for t in talks[:25]
+            [typical(reply, turns, talks[start : start + n]) for reply, n in counts.items()]
+            for start in range(0, 150, 30)
         ]
         theirs, ours, usual = (1000 * median(each) for each in zip(*times, strict=True))
         table.append([str(turns), *(f"{x:.1f}" for x in (theirs, ours, theirs / ours, usual))])
