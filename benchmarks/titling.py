@@ -64,7 +64,7 @@ def training(data: Path, work: Path) -> None:
     train = partial(zoo_core.train, "titles", out=work / "model", overwrite=True, quiet=True)
     tnnls = data / "titles/tnnls/all.txt.xz"
     classic = train(tnnls, arch="word-lstm", valid_last=True, valid_share=0.28)
-    print("word-lstm:", classic.config.card.metrics, end="\n\n")
+    print("word-lstm:", (classic.folder / "history.jsonl").read_text(), sep="\n")
 
     table = []
     for name, base in product(["tnnls", "books"], [None, "titles"]):
