@@ -48,8 +48,9 @@ def formats(data: Path) -> None:
 
 @main.command()
 @data_argument
-@click.argument("megabytes", default=1000)
-def scale(data: Path, megabytes: int) -> None:
+@click.option("--txt", default=1000, help="Megabytes in the large text file.")
+@click.option("--csv", default=1000, help="Megabytes of text in the large CSV file.")
+def scale(data: Path, **megabytes: int) -> None:
     lines = [line.lower() for line in read_lines(data / "truecase/wmt_news/train.txt.xz")]
     size = sum(len(line.encode()) + 1 for line in lines) / 1e6
     model = zoo_core.load("truecase", "cpu")
@@ -57,7 +58,7 @@ def scale(data: Path, megabytes: int) -> None:
     table = [["Python, a list", f"{size:.0f}", f"{api:.1f}", "100%", ""]]
     with TemporaryDirectory() as folder:
         for suffix, copies in [
-            (s, n) for s in ("txt", "csv") for n in (1, round(megabytes / size))
+            (s, n) for s, mb in megabytes.items() for n in (1, round(mb / size))
         ]:
             source = Path(folder, f"in.{suffix}")
             with source.open("w", encoding="utf-8", newline="") as file:

@@ -5,8 +5,9 @@ Each graph runs on one thread, so that one piece can be tokenized while another 
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Piece = TypeVar("Piece")
@@ -26,15 +27,15 @@ def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> lis
 
 
 def overlapped(work: Callable[[Piece], Result], pieces: Iterator[Piece]) -> Iterator[Result]:
-    """Each result in order. While one is worked on, the last is used and the next piece is made."""
-    with ThreadPoolExecutor(1) as pool:
-        running = None
+    """Each result in order. During the work, the last one is used and the next piece is made."""
+    # With two under way, no core idles while the last part of one is finished.
+    with ThreadPoolExecutor(2) as pool:
+        running = deque[Future[Result]]()
         for piece in pieces:
-            finished, running = running, pool.submit(work, piece)
-            if finished:
-                yield finished.result()
-        if running:
-            yield running.result()
+            running.append(pool.submit(work, piece))
+            if len(running) > 2:
+                yield running.popleft().result()
+        yield from (each.result() for each in running)
 
 
 def _usable_cores() -> int:

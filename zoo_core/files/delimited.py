@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from zoo_core.files.columns import ColumnFinder
@@ -45,9 +45,10 @@ def write_csv(output: Output) -> None:
     is_tsv = suffixes(output.path)[0] == ".tsv"
     delimiter = "\t" if is_tsv else ";" if table.delimiter == ";" else ","
 
-    def guard(values: Iterable[Any], kept: int) -> list[Any]:
-        cells = list(values)
-        return cells if output.raw else [*cells[:kept], *map(_guarded, cells[kept:])]
+    as_cell = flat if output.raw else _guarded
+
+    def guard(cells: list[Any], kept: int) -> list[Any]:
+        return [*cells[:kept], *map(as_cell, cells[kept:])]
 
     with output.as_grid() as (names, rows), opened(output.path) as stream:
         # A cell that was in a CSV already stays as it was, formula or not.
@@ -55,13 +56,13 @@ def write_csv(output: Output) -> None:
         stream.write("\ufeff" * table.for_excel)
         writer = csv.writer(stream, delimiter=delimiter)
         writer.writerows(row if kept else guard(row, 0) for row in table.preamble)
-        writer.writerows(
-            guard(map(flat, row), kept) for row in chain([names] if names else [], rows)
-        )
+        writer.writerows(map(guard, chain([names] if names else [], rows), repeat(kept)))
 
 
 def _guarded(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    if not isinstance(cell, str):
+        return flat(cell)
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def _cells(
