@@ -31,7 +31,6 @@ MANY, LONG_CHARACTERS = 100_000, 900_000
 class Workload:
     model: str
     texts: list[str]
-    count: int = MANY
     in_a_request: int = 1000
     long_characters: int = LONG_CHARACTERS
     options: dict[str, bool] = field(default_factory=dict)
@@ -44,17 +43,14 @@ def workloads(data: Path) -> list[Workload]:
     return [
         Workload("truecase", [each.lower() for each in sentences]),
         Workload("sentiment", sentences),
-        Workload("titles", books, 10_000, long_characters=1000, options={"score": True}),
-        Workload("chat", sentences, 500, in_a_request=50),
+        Workload("titles", books, long_characters=1000, options={"score": True}),
+        Workload("chat", sentences, in_a_request=300),
     ]
 
 
 def timed(load: Workload, port: int, folder: Path) -> list[list[str]]:
-    many, connection = (
-        list(islice(cycle(load.texts), load.count)),
-        HTTPConnection("localhost", port),
-    )
-    long = " ".join(many * (MANY // load.count))[: load.long_characters]
+    many, connection = list(islice(cycle(load.texts), MANY)), HTTPConnection("localhost", port)
+    long = " ".join(many)[: load.long_characters]
     python = partial(zoo_core.load(load.model, "cpu"), **load.options)
 
     def http(texts: list[str]) -> None:
@@ -66,10 +62,10 @@ def timed(load: Workload, port: int, folder: Path) -> list[list[str]]:
 
     def command(texts: list[str]) -> tuple[float, float]:
         flags = ["-i", write_lines(folder / "in.txt", texts), *(f"--{k}" for k in load.options)]
-        return whole_process(ZOO, "run", load.model, *flags, repeats=1)
+        return whole_process(ZOO, "run", load.model, *flags, repeats=1 if texts is many else 5)
 
     def row(interface: str, one: float, bulk: float, whole: float, memory: str = "") -> list[str]:
-        times = [f"{1000 * one:,.1f}", f"{load.count / bulk:,.0f}", f"{1000 * whole:,.0f}"]
+        times = [f"{1000 * one:,.1f}", f"{MANY / bulk:,.0f}", f"{1000 * whole:,.0f}"]
         return [f"`{load.model}`", interface, *times, memory]
 
     def in_process(interface: str, answer) -> list[str]:

@@ -19,6 +19,7 @@ CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
 CARD_FILE = "README.md"
 GRAPH_SUFFIX = ".onnx"
+APPROXIMATE_SUFFIX = ".8bit.onnx"
 VITAL_SUFFIXES = (".json", ".safetensors", GRAPH_SUFFIX)
 _PLAIN_NAME = re.compile(r"(?!\.+\Z)[^/\\:\0]+")
 

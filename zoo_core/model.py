@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import torch
 from torch import Tensor
 
+from zoo_core.folder import APPROXIMATE_SUFFIX, GRAPH_SUFFIX
 from zoo_core.settings import NoSettings
 
 
@@ -29,6 +30,9 @@ class Model(torch.nn.Module, ABC):
     """A network. It knows tensors only, and is built as `Model(config, **task.sizes())`."""
 
     Config: ClassVar[type[Any]] = NoSettings
+    #: The exported functions whose linear layers run in 8 bits: a fit for a decoding step, which
+    #: reads every weight for a handful of rows, and whose scores are only sampled from.
+    approximate: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def loss(self, batch: Mapping[str, Tensor]) -> Loss:
@@ -37,3 +41,6 @@ class Model(torch.nn.Module, ABC):
     def signatures(self) -> Mapping[str, Mapping[str, Input]]:
         """The methods to export, each with its arguments. With none, the model runs on torch."""
         return {}
+
+    def graph_file(self, function: str) -> str:
+        return function + (APPROXIMATE_SUFFIX if function in self.approximate else GRAPH_SUFFIX)

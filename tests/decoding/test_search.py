@@ -60,10 +60,22 @@ def test_a_beam_wider_than_the_choices_holds_nothing_impossible():
 
 
 def test_samples_follow_the_model_and_carry_their_own_scores():
-    found = write(Toy(), start(*[START] * 4000), Sampler(np.random.default_rng(0)), END, 50)
+    found = write(Toy(), start(*[START] * 4000), Sampler(np.arange(4000)), END, 50)
     outcomes = [*map(outcome, found)]
     for expected in [([B], 0.36), ([A], 0.24), ([A, B], 0.189)]:
         assert outcomes.count(expected) / 4000 == pytest.approx(expected[1], abs=0.02)
+
+
+def test_a_sample_depends_on_its_seed_and_not_on_its_batch():
+    def samples(seeds):
+        sampler = Sampler(np.array(seeds), top_p=0.7)
+        return [
+            each.tokens for each in write(Toy(), start(*[START] * len(seeds)), sampler, END, 50)
+        ]
+
+    together = samples(range(40))
+    assert together == [samples([seed])[0] for seed in range(40)]
+    assert len({*map(tuple, together)}) > 2
 
 
 @pytest.mark.parametrize(
@@ -84,6 +96,7 @@ def test_the_samplers_options_reshape_the_chances(options, odds):
     tokens = [129, 0, 64, 63]  # on the edges of the sampler's blocks
     logits = np.full((10_000, 130), -np.inf, np.float32)
     logits[:, tokens] = np.log([0.4, 0.3, 0.2, 0.1])
-    counts = np.bincount(Sampler(np.random.default_rng(0), **options)(logits), minlength=130)
+    rows = np.arange(10_000)
+    counts = np.bincount(Sampler(rows, **options)(logits, rows), minlength=130)
     assert counts[tokens] / 10_000 == pytest.approx(np.array(odds) / sum(odds), abs=0.015)
     assert np.count_nonzero(counts) == np.count_nonzero(odds)

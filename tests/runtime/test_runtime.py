@@ -8,9 +8,11 @@ from support import ROOT, environment, modules_imported_by, process
 
 import zoo_core
 from zoo_core import ZooError, errors, runtime
-from zoo_core.folder import ModelConfig
+from zoo_core.folder import WEIGHTS_FILE, ModelConfig
+from zoo_core.runtime.export import export_graphs
 from zoo_core.runtime.onnx_runner import OnnxRunner
 from zoo_core.runtime.torch_runner import TorchRunner
+from zoo_core.weights import write_weights
 
 TEXTS = ["aaxa", "", "bbbbbbbbbbbbbyz" * 9]
 
@@ -25,6 +27,37 @@ def test_the_graph_and_torch_agree(toy_model, tmp_path):
     fast, plain = zoo_core.load(toy_model, "cpu"), zoo_core.load(copy, "cpu")
     assert isinstance(fast.runner, OnnxRunner) and isinstance(plain.runner, TorchRunner)
     assert scores(fast) == pytest.approx(scores(plain), abs=2e-4)
+
+
+class Rounded(zoo_core.Model):
+    approximate = ("forward",)
+
+    def __init__(self):
+        super().__init__()
+        self.first, self.second = torch.nn.Linear(64, 96), torch.nn.Linear(96, 32, bias=False)
+
+    def forward(self, rows):
+        return self.second(self.first(rows).unsqueeze(1))
+
+    def loss(self, batch):
+        raise NotImplementedError
+
+    def signatures(self):
+        return {"forward": {"rows": zoo_core.Input(torch.float32, ("rows", 64))}}
+
+
+def test_in_8_bits_each_row_is_near_torch_and_blind_to_its_neighbours(tmp_path):
+    torch.manual_seed(0)
+    model, rows = Rounded().half().float(), torch.randn(4, 64) * torch.tensor([[0, 1e-3, 1, 1e4]]).T
+    write_weights(tmp_path / WEIGHTS_FILE, {k: v.numpy() for k, v in model.state_dict().items()})
+    export_graphs(model, tmp_path)
+    graph = tmp_path / "forward.8bit.onnx"
+    runner = OnnxRunner(tmp_path, [graph])
+    (together,) = runner("forward", rows=rows.numpy())
+    for row, got, exact in zip(rows, together, model(rows).detach().numpy(), strict=True):
+        assert 1e-4 < np.linalg.norm(got - exact) / np.linalg.norm(exact) < 0.03
+        assert (runner("forward", rows=row[None].numpy())[0] == got).all()
+    assert graph.read_bytes().count(b"MatMulIntegerToFloat") == 2
 
 
 def test_a_graph_holds_no_weights_and_no_paths(toy_model):
@@ -89,6 +122,12 @@ def test_auto_stays_on_the_cpu_when_the_gpu_is_not_usable(monkeypatch):
     assert runtime.GpuWhenBusy(lambda name: ["cpu"], lambda: None)("forward") == ["cpu"]
 
 
+def test_auto_never_moves_a_model_that_samples_in_8_bits(toy_model, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda program: program)
+    assert isinstance(zoo_core.load(toy_model).runner, runtime.GpuWhenBusy)
+    assert isinstance(zoo_core.load("chat").runner, OnnxRunner)
+
+
 @pytest.mark.parametrize(("device", "message"), [("cuda:99", "no device"), ("gpu", "'cpu'")])
 def test_an_absent_device_is_a_clear_error(toy_model, toy_data, tmp_path, device, message):
     with pytest.raises(ZooError, match=message):
@@ -118,7 +157,7 @@ def test_a_model_trained_on_one_device_runs_on_the_other(device, toy_model, toy_
 def test_no_lstm_weight_is_reordered_by_a_size_found_at_run_time(name):
     import onnx
 
-    graph = onnx.load(zoo_core.load(name).folder / "step.onnx", load_external_data=False).graph
+    graph = onnx.load(zoo_core.load(name).folder / "score.onnx", load_external_data=False).graph
     varying = {each.name for each in graph.input}
     for node in graph.node:
         if not varying.isdisjoint(node.input):

@@ -11,6 +11,8 @@ from zoo_core.examples import Array
 State = dict[str, Array]
 #: From the (rows, length) tokens so far, the (rows, vocabulary) log chances of the next one.
 Step = Callable[[Array, State], tuple[Array, State]]
+#: From those chances, and each row's place in the first state, a token for each row.
+Choose = Callable[[Array, Array], Array]
 
 
 class Hypothesis(NamedTuple):
@@ -30,16 +32,14 @@ class Hypothesis(NamedTuple):
         return cls(tokens[:-1] if is_complete else tokens, float(score), is_complete, state)
 
 
-def write(
-    step: Step, state: State, choose: Callable[[Array], Array], end: int, longest: int
-) -> list[Hypothesis]:
+def write(step: Step, state: State, choose: Choose, end: int, longest: int) -> list[Hypothesis]:
     """A sequence for each row of `state`. A row that has ended costs no more work."""
     places = np.arange(count_rows(state))
     written, scores = np.empty((len(places), 0), np.int64), np.zeros(len(places))
     done: dict[int, Hypothesis] = {}
     while len(places):
         chances, state = step(written, state)
-        chosen = choose(chances)
+        chosen = choose(chances, places)
         scores += chances[np.arange(len(chosen)), chosen]
         written = np.column_stack([written, chosen])
         is_over = (chosen == end) | (written.shape[1] >= longest)
@@ -54,7 +54,7 @@ def write(
 
 
 def greedy(step: Step, state: State, end: int, longest: int) -> list[Hypothesis]:
-    return write(step, state, lambda chances: chances.argmax(1), end, longest)
+    return write(step, state, lambda chances, _: chances.argmax(1), end, longest)
 
 
 def take(state: State, rows: Array | np.integer) -> State:

@@ -25,9 +25,25 @@ class Recurrent(nn.Module):
         self.project = nn.Linear(cells, width, bias=False)
 
     def forward(self, states: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        before = None if memory is None else memory.transpose(0, 1).contiguous().split(1)
-        outputs, after = self.lstm(self.norm(states), before)
-        return states + self.project(self.dropout(outputs)), torch.cat(after).transpose(0, 1)
+        """Read whole rows from their start; or, given a memory, one more position."""
+        if memory is None:
+            outputs, after = self.lstm(self.norm(states))
+            memory = torch.cat(after).transpose(0, 1)
+        else:
+            memory = self._advanced(self.norm(states), memory)
+            outputs = memory[:, :1]
+        return states + self.project(self.dropout(outputs)), memory
+
+    def _advanced(self, inputs: Tensor, memory: Tensor) -> Tensor:
+        """The LSTM's step, spelt out in linear layers so that it can be exported in 8 bits."""
+        from_input, from_output, bias, other_bias = self.lstm.parameters()
+        gates = F.linear(inputs, from_input, bias + other_bias) + F.linear(
+            memory[:, :1], from_output
+        )
+        gates = gates.view(-1, 4, self.lstm.hidden_size)  # input, forget, new, output
+        openings = gates.sigmoid()
+        cells = openings[:, 1:2] * memory[:, 1:] + openings[:, :1] * gates[:, 2:3].tanh()
+        return torch.cat([openings[:, 3:] * cells.tanh(), cells], 1)
 
 
 class FeedForward(nn.Module):

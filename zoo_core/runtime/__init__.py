@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from zoo_core.errors import ZooError, require_extra, unknown
 from zoo_core.examples import Array
-from zoo_core.folder import GRAPH_SUFFIX, ModelConfig
+from zoo_core.folder import APPROXIMATE_SUFFIX, GRAPH_SUFFIX, ModelConfig
 
 if TYPE_CHECKING:
     from zoo_core.task import AnyTask
@@ -47,7 +47,9 @@ def open_runner(folder: Path, config: ModelConfig, task: "AnyTask", device: str)
     from zoo_core.runtime.onnx_runner import OnnxRunner
 
     on_cpu = OnnxRunner(folder, graphs)
-    if device == "auto" and shutil.which("nvidia-smi") and find_spec("torch"):
+    # torch does not round as an 8-bit graph does, so a move would change what a seed gives.
+    may_move = not any(graph.name.endswith(APPROXIMATE_SUFFIX) for graph in graphs)
+    if device == "auto" and may_move and shutil.which("nvidia-smi") and find_spec("torch"):
         return GpuWhenBusy(on_cpu, lambda: _cuda_runner(folder, config, task))
     return on_cpu
 

@@ -11,10 +11,12 @@ import numpy as np
 import onnx
 import torch
 
-from zoo_core.folder import GRAPH_SUFFIX, WEIGHTS_FILE
+from zoo_core.folder import WEIGHTS_FILE
 from zoo_core.model import Input, Model
 from zoo_core.runtime.onnx_runner import OnnxRunner
+from zoo_core.runtime.quantize import in_eight_bits
 from zoo_core.runtime.torch_runner import TorchRunner
+from zoo_core.weights import read_weights
 
 log = logging.getLogger(__name__)
 
@@ -24,11 +26,15 @@ _PREFIX = "model."
 def export_graphs(model: Model, folder: Path) -> None:
     """Write a graph for each function beside the saved weights: all of them, or none."""
     signatures = model.signatures()
-    paths = {name: folder / f"{name}{GRAPH_SUFFIX}" for name in signatures}
+    paths = {name: folder / model.graph_file(name) for name in signatures}
     try:
         for name, signature in signatures.items():
-            paths[name].write_bytes(_trace(model.eval(), name, signature).SerializeToString())
-            _verify(model, paths[name], signature)
+            proto = _trace(model.eval(), name, signature)
+            paths[name].write_bytes(proto.SerializeToString())
+            _verify(model, name, paths[name], signature)
+            if name in model.approximate:
+                rounded = in_eight_bits(proto, read_weights(folder / WEIGHTS_FILE))
+                paths[name].write_bytes(rounded.SerializeToString())
     except OSError:
         raise
     except Exception as error:
@@ -118,14 +124,14 @@ def _state_widths(graph: onnx.GraphProto) -> None:
                 node.CopyFrom(onnx.helper.make_node("Constant", [], node.output, value_ints=width))
 
 
-def _verify(model: Model, graph: Path, signature: Mapping[str, Input]) -> None:
+def _verify(model: Model, name: str, graph: Path, signature: Mapping[str, Input]) -> None:
     """Compare both runtimes at a size other than the traced one."""
-    inputs = {name: each.numpy() for name, each in _sample_inputs(signature, smallest=5).items()}
-    exported = OnnxRunner(graph.parent, [graph])(graph.stem, **inputs)
-    original = TorchRunner(model, torch.device("cpu"))(graph.stem, **inputs)
+    inputs = {key: each.numpy() for key, each in _sample_inputs(signature, smallest=5).items()}
+    exported = OnnxRunner(graph.parent, [graph])(name, **inputs)
+    original = TorchRunner(model, torch.device("cpu"))(name, **inputs)
     for got, expected in zip(exported, original, strict=True):
         if got.shape != expected.shape or not np.allclose(got, expected, rtol=1e-3, atol=1e-3):
-            raise ValueError(f"the graph of {graph.stem} disagrees with torch")
+            raise ValueError(f"the graph of {name} disagrees with torch")
 
 
 def _sample_inputs(signature: Mapping[str, Input], smallest: int) -> dict[str, torch.Tensor]:

@@ -21,7 +21,7 @@ class OnnxRunner:
             for name, array in read_weights(folder / WEIGHTS_FILE).items()
         }
         self._folder = folder
-        self._graphs = {graph.stem: graph.read_bytes() for graph in graphs}
+        self._graphs = {graph.name.partition(".")[0]: graph.read_bytes() for graph in graphs}
         self._sessions: dict[str, onnxruntime.InferenceSession] = {}
 
     def __call__(self, function: str, /, **inputs: Array) -> list[Array]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from zoo_chat.conversation import Turns
-from zoo_chat.replying import as_reply, sound_drafts
+from zoo_chat.replying import Draft, in_batches, sound_drafts
 from zoo_chat.talker import Talker
 from zoo_chat.task import Chat, Options, Reply
 from zoo_core import Examples, Ragged, Runner
@@ -77,23 +77,22 @@ class ClassicTalker(Chat):
     def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Reply]:
         options = replace(options, decoding=options.decoding or "greedy")
         prompts = self._prompt_ids([_TOKEN.findall(text) for text in texts])
-        return [self._reply(runner, ids.astype(np.int64)[None], options) for ids in prompts]
-
-    def _reply(self, runner: Runner, prompt: Array, options: Options) -> Reply:
-        if prompt.max() <= END:
-            return Reply(options.fallback, is_fallback=True)
-        memory, first = runner("encode", prompts=prompt)
 
         def step(written: Array, state: State) -> tuple[Array, State]:
             ids = written[:, -1] if written.size else np.full(len(written), GO)
-            chances, cells = runner("step", ids=ids, cells=state["cells"], memory=memory)
+            chances, cells = runner("step", ids=ids, **state)
             chances[:, : END + (not written.size)] = -np.inf
             ban_repeats(chances, written, 3)
-            return chances, {"cells": cells}
+            return chances, state | {"cells": cells}
 
-        drafts = sound_drafts(step, {"cells": first}, END, self._text, prompt, options)
-        best = max(drafts, key=lambda each: each.score / (len(each.tokens) + 1), default=None)
-        return as_reply(best, self._text, options)
+        def best_drafts(places: list[int]) -> list[Draft | None]:
+            ids = np.array([prompts[place] for place in places], np.int64)
+            start = dict(zip(["memory", "cells"], runner("encode", prompts=ids), strict=True))
+            groups = sound_drafts(step, start, END, self._text, ids, options)
+            return [max(drafts, key=lambda each: each.fit, default=None) for drafts in groups]
+
+        lengths = {place: len(ids) for place, ids in enumerate(prompts) if ids.max() > END}
+        return in_batches(best_drafts, lengths, len(texts), options)
 
     def _prompt_ids(self, prompts: list[list[str]]) -> Ragged:
         latest = [words[1 - BUCKETS[-1, 0] :] for words in prompts]

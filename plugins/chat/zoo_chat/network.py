@@ -40,6 +40,7 @@ class Seq2Seq(Model):
     class Config(ReaderConfig):
         pass
 
+    approximate = ("step",)
     recency: Tensor
 
     def __init__(self, config: Config, vocabulary: int) -> None:
@@ -71,7 +72,7 @@ class Seq2Seq(Model):
         return (self._likelihood(ids)[0] * is_scored).sum(1)
 
     def encode(self, context: Tensor) -> tuple[Tensor, ...]:
-        """The decoder's first state, then the `Memory`, of one row of turns.
+        """The decoder's first state, then the `Memory`, of each row of turns.
 
         Each turn has an end mark before it. The decoder reads the last turn's own as its first id.
         """
@@ -90,7 +91,7 @@ class Seq2Seq(Model):
         sources: Tensor,
         bias: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Read a piece for each draft of one reply, in its likeliest case.
+        """Read a piece for each row, in its likeliest case.
 
         Returns the next piece's log chances, the ids as read, and the state.
         """
@@ -99,29 +100,28 @@ class Seq2Seq(Model):
             pieces * CASES == END, END, vocabulary.with_case(state[:, :width], pieces)
         )
         read, cells = self.reader(ids.unsqueeze(1), state[:, width:].unflatten(1, (4, -1)))
-        # The drafts share one memory, so to the attention they are the queries of a single row.
-        read = read.transpose(0, 1)
         memory = Memory(keys, values, sources, bias)
-        states, pointed = (each[0] for each in self._decode(read, self.read_norm(read), memory))
-        chances = vocabulary.piece_logits(states).softmax(-1) * pointed[:, :1]
-        copied = (context // CASES).expand(pieces.shape[0], -1)
-        chances = chances.scatter_add(1, copied, pointed[:, 1:])
-        return chances.log(), ids, torch.cat([states, cells.flatten(1)], 1)
+        states, pointed = (each[:, 0] for each in self._decode(read, self.read_norm(read), memory))
+        chances = vocabulary.piece_logits(states).log_softmax(-1) + pointed[:, :1].log()
+        # A logarithm is slow, so only the pieces that can be copied leave log space.
+        copied = context // CASES
+        gains = torch.zeros_like(chances).scatter_add(1, copied, pointed[:, 1:]).gather(1, copied)
+        chances = chances.scatter(1, copied, (chances.gather(1, copied).exp() + gains).log())
+        return chances, ids, torch.cat([states, cells.flatten(1)], 1)
 
     def signatures(self) -> dict[str, dict[str, Input]]:
         conversations = Input(torch.int64, ("rows", "length"))
-        context = Input(torch.int64, (1, "length"))
         return {
             "score": {"ids": conversations, "is_scored": conversations},
-            "encode": {"context": context},
+            "encode": {"context": conversations},
             "step": {
                 "pieces": Input(torch.int64, ("rows",)),
                 "state": Input(torch.float32, ("rows", self.config.width + 4 * self.config.cells)),
-                "context": context,
-                "keys": Input(torch.float32, (1, HEADS, self.head_size, "length")),
-                "values": Input(torch.float32, (1, HEADS, "length", self.head_size)),
-                "sources": Input(torch.float32, (1, POINTER_SIZE, "length")),
-                "bias": Input(torch.float32, (1, HEADS + 1, 1, "length")),
+                "context": conversations,
+                "keys": Input(torch.float32, ("rows", HEADS, self.head_size, "length")),
+                "values": Input(torch.float32, ("rows", HEADS, "length", self.head_size)),
+                "sources": Input(torch.float32, ("rows", POINTER_SIZE, "length")),
+                "bias": Input(torch.float32, ("rows", HEADS + 1, 1, "length")),
             },
         }
 

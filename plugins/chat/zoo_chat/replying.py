@@ -1,9 +1,11 @@
-"""Drafts a reply, for both kinds of model that write one."""
+"""Drafts replies a batch at a time, for both kinds of model that write them."""
 
 import math
 import re
 import zlib
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,37 +14,83 @@ from zoo_core import decoding
 from zoo_core.decoding import Hypothesis, Sampler, State, Step
 from zoo_core.decoding.search import take
 from zoo_core.examples import Array
+from zoo_core.threads import in_parallel
 
-Speller = Callable[[Hypothesis], str]
 _ATTEMPTS = 3
+_BATCH_DRAFTS = 96
+
+
+class Draft(NamedTuple):
+    text: str
+    written: Hypothesis
+
+    @property
+    def fit(self) -> float:
+        """The mean log chance of its tokens."""
+        return self.written.score / (len(self.written.tokens) + 1)
+
+
+def in_batches(
+    best_drafts: Callable[[list[int]], list[Draft | None]],
+    lengths: Mapping[int, int],
+    count: int,
+    options: Options,
+) -> list[Reply]:
+    """A reply to each of `count` prompts, of which the readable ones have a place in `lengths`.
+
+    A batch holds prompts of one length: padding would change the last bits of a sum, and with them
+    now and then a sample.
+    """
+    by_length = defaultdict(list)
+    for place, length in lengths.items():
+        by_length[length].append(place)
+    size = max(_BATCH_DRAFTS // options.drafts, 1)
+    batches = [
+        each[at : at + size] for each in by_length.values() for at in range(0, len(each), size)
+    ]
+    found = [Reply(options.fallback, is_fallback=True)] * count
+    for places, drafts in zip(batches, in_parallel(best_drafts, batches), strict=True):
+        for place, draft in zip(places, drafts, strict=True):
+            if draft:
+                found[place] = Reply(draft.text, math.exp(draft.fit))
+    return found
 
 
 def sound_drafts(
-    step: Step, start: State, end: int, spell: Speller, context: Array, options: Options
-) -> list[Hypothesis]:
-    """Drafts with no flaw: those that came to an end, or failing that, those that were cut off."""
-    # The context seeds the samples, so a reply depends neither on its batch nor on its process.
-    random = np.random.default_rng([options.seed, zlib.crc32(context.tobytes())])
-    sampler = Sampler(random, options.temperature, options.top_k, options.top_p)
-    longest = options.max_tokens + 1
+    step: Step,
+    start: State,
+    end: int,
+    spell: Callable[[Hypothesis], str],
+    contexts: Array,
+    options: Options,
+) -> list[list[Draft]]:
+    """For each row, drafts with no flaw: those that ended, or failing that, those cut off."""
+    seeds = np.array([_seeds(context, options) for context in contexts])
+    width, longest = options.drafts, options.max_tokens + 1
+    found: list[list[Draft]] = [[] for _ in contexts]
     for attempt in range(_ATTEMPTS):
+        rows = np.flatnonzero([not each for each in found])
         if attempt or options.decoding in (None, "sample"):
-            copies = take(start, np.zeros(options.drafts, np.int64))
-            drafts = decoding.write(step, copies, sampler, end, longest)
+            shape = options.temperature, options.top_k, options.top_p
+            sampler = Sampler(seeds[rows, attempt].ravel(), *shape)
+            samples = decoding.write(step, take(start, rows.repeat(width)), sampler, end, longest)
+            groups = [samples[at : at + width] for at in range(0, len(samples), width)]
         elif options.decoding == "beam":
-            (drafts,) = decoding.beam_search(step, start, options.drafts, end, longest)
+            groups = decoding.beam_search(step, start, width, end, longest)
         else:
-            drafts = decoding.greedy(step, start, end, longest)
-        if sound := [each for each in drafts if _is_sound(spell(each))]:
-            return [each for each in sound if each.is_complete] or sound
-    return []
+            groups = [[each] for each in decoding.greedy(step, start, end, longest)]
+        for row, group in zip(rows, groups, strict=True):
+            sound = [Draft(text, each) for each in group if _is_sound(text := spell(each))]
+            found[row] = [each for each in sound if each.written.is_complete] or sound
+        if all(found):
+            break
+    return found
 
 
-def as_reply(draft: Hypothesis | None, spell: Speller, options: Options) -> Reply:
-    """Its score is the geometric mean of its tokens' chances."""
-    if draft is None:
-        return Reply(options.fallback, is_fallback=True)
-    return Reply(spell(draft), math.exp(draft.score / (len(draft.tokens) + 1)))
+def _seeds(context: Array, options: Options) -> Array:
+    """(attempts, drafts) From the context, so that a reply is the same in any batch or process."""
+    random = np.random.default_rng([options.seed, zlib.crc32(context.tobytes())])
+    return random.integers(2**63, size=(_ATTEMPTS, options.drafts))
 
 
 def _is_sound(reply: str) -> bool:

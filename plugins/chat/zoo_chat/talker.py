@@ -12,16 +12,16 @@ import numpy as np
 
 from zoo_chat.conversation import Turns
 from zoo_chat.habits import Habits
-from zoo_chat.replying import as_reply, sound_drafts
+from zoo_chat.replying import Draft, in_batches, sound_drafts
 from zoo_chat.task import Chat, Options, Reply
 from zoo_chat.windows import CONTEXT, recent_start, windows
+from zoo_chat.writer import Writer
 from zoo_core import Examples, Ragged, Runner
-from zoo_core.decoding import Hypothesis, State, ban_repeats
+from zoo_core.decoding import Hypothesis
 from zoo_core.examples import Array
 from zoo_core.likelihood import language_metrics
 from zoo_core.text import CasedSubwords, tidy
 from zoo_core.text.cased import CASES, END, END_PIECE
-from zoo_core.threads import in_parallel
 
 #: One reply in this many is also learned after an empty turn, which gives its chance in general.
 _GENERAL_EVERY = 24
@@ -29,8 +29,6 @@ _GENERAL_EVERY = 24
 _TURN_CHARACTERS = 16 * CONTEXT
 #: A reply avoids repeating, from any of this many turns, a run of this many words.
 _RECENT_TURNS, _PHRASE_WORDS = 12, 4
-#: How much the chance of a reply's opening in general counts against it, and that opening's tokens.
-_DULLNESS_PENALTY, _OPENING_TOKENS = 0.6, 6
 
 
 @dataclass(eq=False)
@@ -91,51 +89,35 @@ class Talker(Chat):
         return language_metrics(chances.sum(dtype=float), tokens, replies, is_lossless=True)
 
     def predict(self, runner: Runner, texts: Sequence[str], options: Options) -> list[Reply]:
-        return in_parallel(lambda text: self._reply(runner, text, options), texts)
+        contexts = {
+            place: self._context([*options.history, text])
+            for place, text in enumerate(texts)
+            if self._can_read(text[-_TURN_CHARACTERS:])
+        }
+        earlier = set().union(*map(_phrases, options.history[-_RECENT_TURNS:]))
+        writer = Writer(runner)
 
-    def _reply(self, runner: Runner, text: str, options: Options) -> Reply:
-        if not self._can_read(text[-_TURN_CHARACTERS:]):
-            return Reply(options.fallback, is_fallback=True)
-        context = self._context([*options.history, text])
-        first, keys, values, sources, bias = runner("encode", context=context)
-        memory = {"keys": keys, "values": values, "sources": sources, "bias": bias}
+        def unsaid(drafts: list[Draft], prompt: str) -> list[Draft]:
+            said = earlier | _phrases(prompt)
+            return [each for each in drafts if said.isdisjoint(_phrases(each.text))] or drafts
 
-        def step(written: Array, state: State) -> tuple[Array, State]:
-            pieces = written[:, -1] if written.size else np.full(len(written), END_PIECE)
-            chances, ids, network = runner(
-                "step", pieces=pieces, state=state["network"], context=context, **memory
-            )
-            chances[:, 0] = -np.inf  # padding
-            if not written.size:
-                chances[:, END_PIECE] = -np.inf
-            ban_repeats(chances, written, 3)
-            return chances, {"network": network, "ids": np.column_stack([state["ids"], ids])}
+        def best_drafts(places: list[int]) -> list[Draft | None]:
+            rows = np.array([contexts[place] for place in places], np.int64)
+            start = writer.start(rows)
+            groups = sound_drafts(writer.step, start, END_PIECE, self._text, rows, options)
+            return writer.most_apt([*map(unsaid, groups, (texts[place] for place in places))])
 
-        start = {"network": first, "ids": np.empty((1, 0), np.int64)}
-        drafts = sound_drafts(step, start, END_PIECE, self._text, context, options)
-        said = set().union(*map(_phrases, [*options.history[-_RECENT_TURNS:], text]))
-        drafts = [each for each in drafts if said.isdisjoint(_phrases(self._text(each)))] or drafts
-        return as_reply(self._most_apt(runner, drafts), self._text, options)
-
-    def _most_apt(self, runner: Runner, drafts: list[Hypothesis]) -> Hypothesis | None:
-        """The draft that owes most to the conversation, by mutual information (Li et al. 2016)."""
-        if len(drafts) < 2:
-            return next(iter(drafts), None)
-        rows = Ragged.from_rows([each.state["ids"].tolist() for each in drafts]).followed_by(END)
-        ids = rows.padded(np.arange(len(rows)))[:, : 1 + _OPENING_TOKENS]
-        is_scored = (ids != 0) & (np.arange(ids.shape[1]) > 0)
-        (in_general,) = runner("score", ids=ids, is_scored=is_scored.astype(np.int64))
-        fit = np.array([each.score for each in drafts]) / (rows.lengths - 1)
-        return drafts[int(np.argmax(fit - _DULLNESS_PENALTY * in_general / is_scored.sum(1)))]
+        lengths = {place: len(context) for place, context in contexts.items()}
+        return in_batches(best_drafts, lengths, len(texts), options)
 
     def _context(self, turns: Sequence[str]) -> Array:
-        """One row: the latest turns that fit, each after an end mark."""
+        """The latest turns that fit, each after an end mark."""
         typed = [tidy(turn[-_TURN_CHARACTERS:]) for turn in turns[-CONTEXT:]]
         calm = [_as_sentence(turn) for turn in typed if turn]
         ids = self.tokenizer.encode(calm).followed_by(END)
         ends = ids.lengths.cumsum()
         recent = ids.values[recent_start(ends, ends[-1], CONTEXT) : -1]
-        return np.append(END, self.habits.well_cased(recent))[None]
+        return np.append(END, self.habits.well_cased(recent))
 
     def _text(self, draft: Hypothesis) -> str:
         text = tidy(self.tokenizer.decode(draft.state["ids"].tolist()))

@@ -103,7 +103,7 @@ class Chat(Task[Turns, Reply]):
         return task
 
     def effort(self, options: Any) -> int:
-        return int(8 + options.drafts * options.max_tokens // 12)
+        return int(2 + options.drafts * options.max_tokens // 48)
 
     def to_json(self, answer: Reply) -> dict[str, Any]:
         return {"text": str(answer), "score": answer.score, "fallback": answer.is_fallback}

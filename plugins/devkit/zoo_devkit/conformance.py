@@ -13,16 +13,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+
 from zoo_core import Pipeline, Runner, ZooError, registry, settings, train
 from zoo_core.errors import require_extra
+from zoo_core.examples import Array
 from zoo_core.files import read_records
-from zoo_core.folder import GRAPH_SUFFIX
 from zoo_core.task import AnyTask
 
 HEAVY_MODULES = ("torch", "numpy", "onnxruntime", "nltk", "pandas", "scipy", "transformers")
 BRIEFLY = {"epochs": 16, "batch_size": 4, "checks": 8, "patience": None}
 #: The loss must fall to this share of what it was at the start.
 LEARNED = 0.8
+#: The mean error of a function in 8 bits may be this share of its mean result.
+ROUNDING = 0.05
 ODD_TEXTS = ["", " \t", "?!", "你好，世界", "Привет, мир", "مرحبا", "e\u0301 🙂", "a\nb\x00c"]
 
 
@@ -92,9 +96,20 @@ class Trial:
 
         torch = TorchRunner.load(self.folder, self.model.config, self.model.task, "cpu")
         for name in torch.model.signatures():
-            if not (self.folder / f"{name}{GRAPH_SUFFIX}").exists():
+            if not (self.folder / torch.model.graph_file(name)).exists():
                 return f"{name} has a signature, but its export failed."
-        return self._differs(self._answers(self.texts, runner=torch), "on torch")
+
+        def on_torch(function: str, /, **inputs: Array) -> list[Array]:
+            """Samples from 8-bit scores cannot match torch's, so that graph is only held near."""
+            exact = torch(function, **inputs)
+            if function not in torch.model.approximate:
+                return exact
+            rounded = self.model.runner(function, **inputs)
+            if not np.abs(rounded[0] - exact[0]).mean() <= ROUNDING * np.abs(exact[0]).mean():
+                raise ValueError(f"{function} is too far from torch in 8 bits")
+            return rounded
+
+        return self._differs(self._answers(self.texts, runner=on_torch), "on torch")
 
     def takes_any_text(self) -> None:
         for batch in [ODD_TEXTS, *([text] for text in ODD_TEXTS)]:

@@ -9,6 +9,7 @@ from zoo_core.examples import Array
 from zoo_titles import hints
 from zoo_titles.brief import Brief
 from zoo_titles.inclusion import Inclusion
+from zoo_titles.options import Options
 from zoo_titles.script import Script
 
 #: The network reads no more than the end of a long prefix.
@@ -41,9 +42,11 @@ class Drafter:
         self._plan_chances = odds / odds.sum()
         self._after_stem = self._read_stem()
 
-    def drafts(self, count: int, sampler: Sampler) -> list[str | None]:
+    def drafts(self, count: int, random: np.random.Generator, options: Options) -> list[str | None]:
         """None stands for a draft that never came to an end."""
-        plans = sampler.random.choice(len(self._plans), count, p=self._plan_chances)
+        plans = random.choice(len(self._plans), count, p=self._plan_chances)
+        seeds = random.integers(2**63, size=count)
+        sampler = Sampler(seeds, options.temperature, options.top_k, options.top_p)
         longest = 3 * (self._brief.most - self._stem_words) + self._inclusion.lengths.sum() + 8
         written = write(self._step, take(self._after_stem, plans), sampler, self._end, longest)
         texts = (self._script.continuation(each.state["ids"][1:].tolist()) for each in written)

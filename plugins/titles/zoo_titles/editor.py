@@ -7,7 +7,6 @@ from collections import Counter
 import numpy as np
 
 from zoo_core import ZooError
-from zoo_core.decoding import Sampler
 from zoo_core.threads import in_parallel
 from zoo_titles.brief import Brief
 from zoo_titles.drafting import Drafter
@@ -30,9 +29,8 @@ def choose_titles(
     drafted = last_success = 0
 
     def draft(batch: tuple[int, np.random.SeedSequence]) -> list[tuple[str, str | None]]:
-        random = np.random.default_rng(batch[1])
-        sampler = Sampler(random, options.temperature, options.top_k, options.top_p)
-        return [_judged(each, brief, seen) for each in drafter.drafts(batch[0], sampler)]
+        drafts = drafter.drafts(batch[0], np.random.default_rng(batch[1]), options)
+        return [_judged(each, brief, seen) for each in drafts]
 
     while (missing := options.n - len(titles)) > 0:
         left = min(DRAFTS_A_TITLE * options.n, last_success) + SPARE_DRAFTS - drafted

@@ -23,6 +23,8 @@ class SubwordLSTM(Model):
         layers: int = setting(2, "LSTMs, each with a gated layer.", minimum=1, maximum=12)
         dropout: float = setting(0.1, "Within each layer.", minimum=0, maximum=0.95)
 
+    approximate = ("step",)
+
     def __init__(self, config: Config, vocabulary: int) -> None:
         super().__init__()
         self.config = config

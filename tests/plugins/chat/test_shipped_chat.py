@@ -45,6 +45,16 @@ def test_a_reply_depends_on_the_seed_and_not_on_its_batch_or_interface(chat):
     assert pickle.loads(pickle.dumps(replies[0])).score == replies[0].score
 
 
+def test_prompts_of_one_length_share_a_batch_and_keep_their_replies(chat):
+    things = ["jazz", "rock", "football", "pizza", "dogs", "cats", "books", "movies", "tea"]
+    prompts = [f"Do you {verb} {thing}?" for verb in ("like", "love", "hate") for thing in things]
+    for decoding in ("sample", "beam"):
+        alone = [chat(each, decoding=decoding) for each in prompts]
+        assert [(r, r.score) for r in chat(prompts, decoding=decoding)] == [
+            (r, r.score) for r in alone
+        ]
+
+
 def test_it_does_not_parrot(chat):
     replies = [chat("I have two cats.", seed=seed, drafts=8) for seed in range(20)]
     assert not any("I have two cats" in each for each in replies)

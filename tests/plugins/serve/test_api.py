@@ -99,7 +99,7 @@ def test_openapi_has_each_tasks_options_but_none_that_names_a_file(url):
         ("truecase", b"[" * 100_000, 422, "not JSON"),
         ("titles", {"parameters": {"n": 5000}}, 422, "times the work"),
         ("titles", {"parameters": {"temperature": 10**400}}, 422, "temperature must be"),
-        ("chat", {"inputs": ["a"] * 9, "parameters": {"drafts": 64}}, 422, "times the work"),
+        ("chat", {"inputs": ["a"] * 32, "parameters": {"drafts": 64}}, 422, "times the work"),
     ],
     ids=lambda value: str(value)[:20],
 )
