@@ -15,7 +15,7 @@ from zoo_core.files import read_records
 from zoo_truecase.words import Words, mix
 
 _TERM = Column("term", ("terms", "text", "name", "phrase", "word", "keyword"))
-_FILTER_BITS = 23
+_FILTER_BITS = 22
 _UNIT = re.compile(r"\s+|\S[\u0300-\u036f]*")
 _READING = Lock()
 
@@ -28,18 +28,21 @@ class Terms:
         words = Words(terms)
         firsts = run_starts(words.lines)
         counts = np.diff(firsts, append=len(words))
-        self._is_start, self._is_whole = np.zeros((2, 1 << _FILTER_BITS), bool)
         # The marks that a term has outside its words, as in `.NET` and `C++`.
         breaks = np.flatnonzero(words.codes == ord("\n"))
         leads = words.in_text(words.starts[firsts]) - breaks[words.lines[firsts]] - 1
         tails = breaks[words.lines[firsts] + 1] - words.in_text(words.ends[firsts + counts - 1])
         self._margins = sorted({*zip(leads.tolist(), tails.tolist(), strict=True)}, key=sum)[::-1]
         keys, length = words.keys[firsts], 1
+        wholes = [keys[:0]]
+        self._is_start, self._is_whole = np.zeros((2, 1 << _FILTER_BITS), bool)
         while len(firsts):
-            self._is_whole[_slots(keys[counts == length])] = True
+            wholes.append(keys[counts == length])
             firsts, keys, counts = (each[counts > length] for each in (firsts, keys, counts))
             self._is_start[_slots(keys)] = True
             keys, length = mix(keys, words.keys[firsts + length]), length + 1
+        self._wholes = np.sort(np.concatenate(wholes))
+        self._is_whole[_slots(self._wholes)] = True
 
     @staticmethod
     def read(path: str) -> "Terms":
@@ -66,14 +69,19 @@ class Terms:
 
     def _likely_spans(self, words: Words, is_free: Array) -> Iterator[tuple[int, int]]:
         firsts, keys, length = np.arange(len(words)), words.keys, 1
+        ends_line = np.roll(words.opens_line, -1)
         while len(firsts):
-            whole = firsts[self._is_whole[_slots(keys)] & is_free[firsts]]
+            slots = _slots(keys)
+            likely = np.flatnonzero(self._is_whole.take(slots))
+            nearest = self._wholes.take(np.searchsorted(self._wholes, keys[likely]), mode="clip")
+            whole = firsts[likely[nearest == keys[likely]]]
+            whole = whole[is_free[whole]]
             starts, ends = words.starts[whole], words.ends[whole + length - 1]
             yield from zip(
                 words.in_text(starts).tolist(), words.in_text(ends).tolist(), strict=True
             )
-            goes_on = self._is_start[_slots(keys)] & (firsts + length < len(words))
-            goes_on[goes_on] = ~words.opens_line[firsts[goes_on] + length]
+            goes_on = np.flatnonzero(self._is_start.take(slots))
+            goes_on = goes_on[~ends_line[firsts[goes_on] + length - 1]]
             firsts = firsts[goes_on]
             keys, length = mix(keys[goes_on], words.keys[firsts + length]), length + 1
 
