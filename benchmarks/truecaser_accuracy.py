@@ -7,7 +7,15 @@ from random import Random
 from time import perf_counter
 
 import click
-from measure import data_argument, print_table, read_lines, seconds, work_argument, write_lines
+from measure import (
+    data_argument,
+    in_turns,
+    print_table,
+    read_lines,
+    seconds,
+    work_argument,
+    write_lines,
+)
 
 import zoo_core
 from zoo_core.weights import read_weights
@@ -109,10 +117,11 @@ def adapting(data: Path, work: Path) -> None:
 
     titles = read_lines(data / "titles/papers/train.txt.xz")
     terms = list(dict.fromkeys(" ".join(title.split()[:3]) for title in titles))[:100_000]
-    file, lines = write_lines(work / "terms.txt", terms), lowered(general)
-    first = seconds(partial(shipped, "a", terms=file), 1)
-    plain, termed = (seconds(partial(shipped, lines, terms=each), 9) for each in (None, file))
-    print(f"{len(terms):,} terms: read in {first:.2f} s; then {termed / plain:.2f} times the time")
+    files = [write_lines(work / f"terms-{count}.txt", terms[:count]) for count in (10, len(terms))]
+    print(f"Read in {seconds(partial(shipped, 'a', terms=files[-1]), 1):.2f} s")
+    works = [partial(shipped, lowered(general), terms=each) for each in (None, *files)]
+    times = [f"{1000 * each:.0f}" for each in in_turns(*works, repeats=25)]
+    print_table(["no terms, ms", "10 terms, ms", f"{len(terms):,} terms, ms"], [times])
 
 
 if __name__ == "__main__":

@@ -3,18 +3,23 @@
 import numpy as np
 
 from zoo_core.examples import Array, Batch
-from zoo_truecase.alphabet import KINDS
-from zoo_truecase.words import Words
+from zoo_truecase.alphabet import KINDS, LINE_BREAK
+from zoo_truecase.words import JOINED, Words
 
 #: Empty slots after each line. No dilation is wider, so no line sees another.
-LINE_GAP = 4
-MOST_LAYERS = 16
+LINE_GAP = 2
+#: The furthest that a network may see, to either side.
+REACH = 16
 ROW_SLOTS = 128
 AFFIX_LENGTHS = (2, 3, 4)
 LONGEST = 16
+#: The longer a line with no punctuation, the likelier that a new sentence starts within it.
+_LINE_WORDS = (10, 20, 40, 80)
+_LINE_KINDS = 4 * (len(_LINE_WORDS) + 1)
 
 # A word's traits share one embedding table: a range for each small trait, then hashed affixes.
-_SMALL_TRAITS = (KINDS * 3, KINDS * 4, KINDS * 2, LONGEST)
+_SMALL_TRAITS = (KINDS * 3, KINDS * _LINE_KINDS, KINDS * 2, LONGEST)
+_FIRSTS = np.cumsum((0, *_SMALL_TRAITS[:-1]), dtype=np.uint16)
 NO_AFFIX = sum(_SMALL_TRAITS)
 FIRST_AFFIX = NO_AFFIX + 1
 AFFIXES = 2 * len(AFFIX_LENGTHS)
@@ -38,17 +43,31 @@ def traits(words: Words, affix_buckets: int) -> Array:
     """(words, TRAITS) ids for the marks around each word, its length and its affixes."""
     last, second, spacing = words.marks_before
     after, joined = words.mark_after
+    line_size = np.digitize(np.bincount(words.lines), _LINE_WORDS)[words.lines]
     small = (
         last * 3 + spacing,
-        second * 4 + words.opens_line * np.uint8(2) + words.line_is_bare,
+        second * np.uint16(_LINE_KINDS) + line_size * 4 + words.opens_line * 2 + words.line_is_bare,
         after * 2 + joined,
         np.minimum(words.lengths, LONGEST) - 1,
     )
     ids = np.empty((TRAITS, len(words)), np.uint16)
     ids[: len(small)] = small
-    ids[: len(small)] += np.cumsum((0, *_SMALL_TRAITS[:-1]), dtype=np.uint16)[:, None]
+    ids[: len(small)] += _FIRSTS[:, None]
     ids[len(small) :] = FIRST_AFFIX + _affix_hashes(words) * affix_buckets // (1 << 16)
     return ids.T
+
+
+def unpunctuated(ids: Array, ends_line: Array) -> Array:
+    """The traits that some words would have with no marks but those inside words."""
+    before, line, after, length = np.moveaxis(ids[..., : len(_FIRSTS)] - _FIRSTS, -1, 0)
+    line = line % _LINE_KINDS | 1
+    small = (
+        np.where(before % 3 == JOINED, before, (line & 2 > 0) * LINE_BREAK * 3),
+        line,
+        np.where(after % 2, after, ends_line * LINE_BREAK * 2),
+        length,
+    )
+    return np.concatenate([np.stack(small, -1) + _FIRSTS, ids[..., len(_FIRSTS) :]], -1)
 
 
 def _affix_hashes(words: Words) -> Array:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from zoo_core import Input, Loss, Model, ZooError, setting
 from zoo_core.layers import Embedding, SequenceConv, classification_loss
-from zoo_truecase.features import LINE_GAP, MOST_LAYERS, TRAITS
+from zoo_truecase.features import LINE_GAP, REACH, TRAITS
 from zoo_truecase.lexicon import EVIDENCE_COLUMNS, LOG_SCALE
 from zoo_truecase.shapes import Shape
 from zoo_truecase.vocabulary import PADDING
@@ -21,12 +21,12 @@ class Tagger(Model):
         trait_width: int = setting(16, "The size of an affix's or mark's.", minimum=1, maximum=256)
         width: int = setting(96, "Channels in each convolution.", minimum=1, maximum=2048)
         dilations: tuple[int, ...] = setting(
-            (1, 2, 4, 1), "One for each convolution.", minimum=1, maximum=LINE_GAP
+            (1, 2, 2, 2), "One for each convolution.", minimum=1, maximum=LINE_GAP
         )
 
         def __post_init__(self) -> None:
-            if len(self.dilations) > MOST_LAYERS:
-                raise ZooError(f"dilations may list at most {MOST_LAYERS} layers.")
+            if sum(self.dilations) > REACH:
+                raise ZooError(f"dilations may add up to at most {REACH}.")
 
     def __init__(self, config: Config, vocabulary: int, trait_ids: int) -> None:
         super().__init__()

@@ -27,16 +27,13 @@ def roughened(lines: Sequence[str], share: float, random: Random) -> list[str]:
     copies = []
     for at in random.sample(range(len(lines)), int(len(lines) * share)):
         line, kind = lines[at], random.random()
-        if kind < 0.02:
+        if kind < 0.03:
             copies.append(random.choice(_BULLETS) + line)
-        elif kind < 0.33:
+        elif kind < 0.42:
             copies += map(as_treebank, _SENTENCE_BREAK.split(line))
-        elif kind < 0.5:
+        elif kind < 0.64:
             words = line.split()
             copies.append(" ".join(words[: random.randint(1, len(words))]).rstrip(".?!"))
-        elif kind < 0.77:
-            # Most bare lines are one utterance, so a new sentence within one needs good evidence.
-            copies += map(without_punctuation, _SENTENCE_BREAK.split(line))
         else:
-            copies.append(without_punctuation(line))
+            copies += map(without_punctuation, _SENTENCE_BREAK.split(line))
     return copies

@@ -24,12 +24,12 @@ from zoo_truecase.words import Words
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-WINDOW_SLOTS = 4096
-#: As far as any network can see, to either side.
-MARGIN_SLOTS = features.LINE_GAP * features.MOST_LAYERS
+WINDOW_SLOTS = 2048
 RAREST_WORD = 5
 WORD_DROPOUT = 0.1
 AFFIX_DROPOUT = 0.15
+#: The share of the training rows that lose their punctuation, anew in each epoch.
+BARE_SHARE = 0.15
 
 
 @dataclass(eq=False)
@@ -79,8 +79,10 @@ class Tagging(Truecase):
     def augment(self, batch: Batch, random: "Generator") -> Batch:
         words = batch["words"]
         hidden = (random.random(words.shape) < WORD_DROPOUT) & (words != PADDING)
+        traits, is_bare = batch["traits"].copy(), random.random(len(words)) < BARE_SHARE
+        ends_line = np.roll(words[is_bare] == PADDING, -1, 1)
+        traits[is_bare] = features.unpunctuated(traits[is_bare], ends_line)
         # Six affixes all but name a word, and would let the network learn rare ones by heart.
-        traits = batch["traits"].copy()
         affixes = traits[..., -features.AFFIXES :]
         affixes[random.random(affixes.shape, np.float32) < AFFIX_DROPOUT] = features.NO_AFFIX
         return {**batch, "words": np.where(hidden, UNKNOWN, words), "traits": traits}
@@ -101,7 +103,7 @@ class Tagging(Truecase):
         stream = self._inputs(words, self.lexicon.evidence(words), places, length)
 
         def tag_window(start: int) -> Array:
-            first, last = max(start - MARGIN_SLOTS, 0), start + WINDOW_SLOTS + MARGIN_SLOTS
+            first, last = max(start - features.REACH, 0), start + WINDOW_SLOTS + features.REACH
             (logits,) = runner("forward", **{k: v[None, first:last] for k, v in stream.items()})
             return np.asarray(logits[0, start - first :][:WINDOW_SLOTS].argmax(-1))
 

@@ -39,7 +39,7 @@ class Settings:
     vocabulary: int = setting(26_000, "The most words with an embedding.", minimum=2)
     affix_buckets: int = setting(32_768, "Embeddings for affixes.", minimum=1, maximum=65_000)
     pairs: int = setting(1_100_000, "The most word pairs in the lexicon.", minimum=1)
-    rough_share: float = setting(0.3, "Lines also shown in a rougher form.", minimum=0, maximum=1)
+    rough_share: float = setting(0.25, "Lines also shown in a rougher form.", minimum=0, maximum=1)
     least_titles: int = setting(0, "Keep lines with this many title-case tokens.", minimum=0)
     most_tokens: int | None = setting(None, "Keep lines with no more tokens.", minimum=1)
     drop_quotes: bool = setting(False, "Leave out the tokens `` and ''.")

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import zoo_core
 from zoo_core import ZooError
-from zoo_truecase import metrics
+from zoo_truecase import features, metrics
 from zoo_truecase.lexicon import Lexicon, Tally
 from zoo_truecase.roughen import as_treebank, without_punctuation
 from zoo_truecase.shapes import Shape, read_case, write_case
@@ -25,6 +25,13 @@ def test_patterns_restore_any_case(text):
     _, patterns = read_case(Words([text]))
     lowered = Words([text.lower()])
     assert as_text(write_case(lowered, patterns, np.arange(len(lowered)))) == f"\n{text}\n"
+
+
+def test_stripping_traits_gives_those_of_the_stripped_text():
+    lines = ['"Well," she said. It\'s 3.5 (or so) - a half-hour!', "(Yes.)", "no marks, " * 30]
+    marked, bare = (Words(each) for each in (lines, map(without_punctuation, lines)))
+    stripped = features.unpunctuated(features.traits(marked, 99), np.roll(marked.opens_line, -1))
+    assert stripped.tolist() == features.traits(bare, 99).tolist()
 
 
 def test_word_keys_never_change():
