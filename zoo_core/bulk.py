@@ -89,7 +89,7 @@ def answer_file(
     is_watched = to.path == STANDARD_STREAM and sys.stdout.isatty()
     with closing(Counter(quiet=is_watched)) as progress:
         # A pipe may be waiting for its answer, so only a file is read ahead.
-        answered = overlapped(answer, read()) if file.is_at(file.path) else map(answer, read())
+        answered = overlapped(answer, read()) if file.is_regular else map(answer, read())
         if as_table:
             write_table(Output(to.path, table, map(as_cells, answered), model.config.task, to.raw))
         else:

@@ -8,7 +8,7 @@ from support import weights_of
 import zoo_core
 from zoo_core import ZooError
 from zoo_core.training import hardware, loop
-from zoo_core.training.job import split
+from zoo_core.training.holdout import split
 from zoo_core.training.optimizers import Muon
 from zoo_core.training.schedule import Schedule
 

@@ -4,11 +4,11 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from typing import Any
 
 from zoo_core.files.columns import ColumnFinder
-from zoo_core.files.header import HEADER_WITHIN_ROWS, header_row, with_header
+from zoo_core.files.header import as_names, header_row, with_header
 from zoo_core.files.lines import MOST_RECORD_CHARACTERS, by_line, is_plain_utf8, read_lines
 from zoo_core.files.output import Output, flat, opened
 from zoo_core.files.table import DataFile, Table, suffixes
@@ -25,7 +25,7 @@ def read_csv(file: DataFile, finder: ColumnFinder) -> Table:
     head = next(blocks, [])
 
     def fit(delimiter: str) -> tuple[int, int, int]:
-        rows = list(islice(csv.reader(head, delimiter=delimiter), HEADER_WITHIN_ROWS)) or [[]]
+        rows = as_names(csv.reader(head, delimiter=delimiter))
         at = header_row(rows, finder)
         return finder.recognized(rows[at]), -at, len(rows[at])
 

@@ -13,9 +13,9 @@ from typing import Any
 from zoo_core.atomic import replacing
 from zoo_core.errors import ZooError, require_extra
 from zoo_core.files.columns import ColumnFinder
-from zoo_core.files.header import HEADER_WITHIN_ROWS, header_row, with_header
-from zoo_core.files.lines import seekable, unreadable
+from zoo_core.files.header import as_names, header_row, with_header
 from zoo_core.files.output import Output, flat
+from zoo_core.files.streams import seekable, unreadable
 from zoo_core.files.table import DataFile, Table, in_blocks
 
 require_extra("tables", "An xlsx file")
@@ -42,7 +42,7 @@ def read_xlsx(file: DataFile, finder: ColumnFinder) -> Table:
 
 def write_xlsx(output: Output) -> None:
     source = output.source.file
-    is_workbook = source and source.format == "xlsx" and Path(source.path).expanduser().is_file()
+    is_workbook = source and source.format == "xlsx" and source.is_regular
     workbook = _extended(source, output) if source and is_workbook else _new(output)
     with replacing(Path(output.path).expanduser()) as draft:
         workbook.save(draft)
@@ -65,7 +65,7 @@ def _new(output: Output) -> Any:
 
 def _extended(source: DataFile, output: Output) -> Any:
     """The same workbook with more columns, so that its formulas, styles and other sheets stay."""
-    with zipfile.ZipFile(Path(source.path).expanduser()) as archive:
+    with zipfile.ZipFile(source.location) as archive:
         is_fragile = any(name.startswith(_FRAGILE) for name in archive.namelist())
     if is_fragile and source.is_at(output.path):
         raise ZooError(
@@ -126,8 +126,7 @@ def _chosen_sheet(file: DataFile, workbook: Any, finder: ColumnFinder) -> Any:
         return sheets[file.sheet]
 
     def fit(title: str) -> tuple[int, bool]:
-        head = islice(_values(file, sheets[title]), HEADER_WITHIN_ROWS)
-        rows = [["" if cell is None else str(cell) for cell in row] for row in head] or [[]]
+        rows = as_names(_values(file, sheets[title]))
         return finder.recognized(rows[header_row(rows, finder)]), any(map(any, rows))
 
     fits = {title: fit(title) for title in sheets if sheets[title].sheet_state == "visible"}

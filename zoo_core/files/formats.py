@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, replace
-from pathlib import Path
 from pkgutil import resolve_name
 
 from zoo_core import plugins
@@ -55,7 +54,7 @@ def format_by_suffix(path: str | os.PathLike[str]) -> str | None:
 
 
 def read_table(file: DataFile, finder: ColumnFinder, otherwise: str = "text") -> Table:
-    is_folder = Path(file.path).expanduser().is_dir() and suffixes(file.path)[0] != ".parquet"
+    is_folder = file.location.is_dir() and suffixes(file.path)[0] != ".parquet"
     name = file.format or ("folder" if is_folder else format_by_suffix(file.path) or otherwise)
     if name not in formats():
         raise unknown("format", name, formats())

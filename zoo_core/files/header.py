@@ -1,13 +1,19 @@
 """Finds the header among a grid's first rows, and names the cells under it."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from zoo_core.files.columns import ColumnFinder
 from zoo_core.files.table import DataFile, Row, Table, unused_name
 
 HEADER_WITHIN_ROWS = 20
+
+
+def as_names(rows: Iterable[list[Any]]) -> list[list[str]]:
+    """The rows that could be the header, as text."""
+    head = islice(rows, HEADER_WITHIN_ROWS)
+    return [["" if cell is None else str(cell) for cell in row] for row in head] or [[]]
 
 
 def header_row(rows: list[list[str]], finder: ColumnFinder) -> int:
@@ -35,10 +41,7 @@ def with_header(
     head = next(blocks, [])
     if not head:
         return Table(iter([]))
-    names = [
-        ["" if cell is None else str(cell) for cell in cells]
-        for _, cells in head[:HEADER_WITHIN_ROWS]
-    ]
+    names = as_names(cells for _, cells in head)
     at = header_row(names, finder)
     header: dict[str, str] = {}
     for name in names[at]:

@@ -3,24 +3,18 @@
 import codecs
 import io
 import lzma
-import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from importlib import import_module
-from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any, BinaryIO, TypeVar
+from typing import TypeVar
 
 import webencodings
 
 from zoo_core.errors import ZooError
-from zoo_core.files.table import BLOCK_ROWS, STANDARD_STREAM, DataFile, suffixes
+from zoo_core.files.streams import CHUNK_BYTES, byte_stream
+from zoo_core.files.table import BLOCK_ROWS, DataFile
 
 T = TypeVar("T")
 
-CHUNK_BYTES = 1 << 20
-MOST_COPIED_BYTES = 1 << 29
 MOST_RECORD_CHARACTERS = 32_000_000
 TOO_LONG = f"a record may hold at most {MOST_RECORD_CHARACTERS:,} characters. Split it up."
 
@@ -76,38 +70,11 @@ def read_whole(file: DataFile, cure: str = "Split it up.") -> str:
     return "".join(parts)
 
 
-def seekable(file: DataFile) -> BinaryIO:
-    """For a format with its index at the end. Anything but a plain file is copied to disk first."""
-    with unreadable(file, "this kind of file"):
-        if file.is_at(file.path) and not suffixes(file.path)[1]:
-            return Path(file.path).expanduser().open("rb")
-        copy = TemporaryFile()  # noqa: SIM115 (the reader keeps it open)
-        with _opened(file) as stream:
-            while chunk := stream.read(CHUNK_BYTES):
-                if copy.write(chunk) and copy.tell() > MOST_COPIED_BYTES:
-                    raise ZooError(f"{file} is too large to unpack on the way. Save it plainly.")
-        return copy
-
-
-@contextmanager
-def unreadable(file: DataFile, kind: str) -> Iterator[None]:
-    """Report whatever a library makes of a cut or mislabelled file as one clear message."""
-    try:
-        yield
-    except ZooError:
-        raise
-    except Exception as error:
-        if cause := getattr(error, "strerror", None):
-            raise ZooError(f"Cannot read {file}: {cause}.") from error
-        cause = " ".join(str(error).split())[:200]
-        raise ZooError(f"{file} is damaged, or is not {kind} ({cause}).") from error
-
-
 def is_plain_utf8(file: DataFile) -> bool:
     """Whether a file is UTF-8 with no byte-order mark, as one from Excel never is."""
-    if not Path(file.path).expanduser().is_file():  # a pipe cannot be read twice
+    if not file.is_regular:
         return True
-    with _opened(file) as stream:
+    with byte_stream(file) as stream:
         has_mark = stream.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE))
     return not has_mark and codecs.lookup(file.encoding).name == "utf-8"
 
@@ -123,7 +90,7 @@ def _decoded(file: DataFile) -> Iterator[str]:
         raise ZooError(f"{file.encoding!r} is no encoding. Try utf-8 or windows-1252.") from None
     decoder = webencodings.IncrementalDecoder(encoding, errors="strict")
     try:
-        with _opened(file) as stream:
+        with byte_stream(file) as stream:
             while chunk := stream.read1(CHUNK_BYTES):
                 # The decoder would hold a first line shorter than a byte-order mark until the next.
                 is_short_line = not decoder.encoding and len(chunk) < 3 and chunk.endswith(b"\n")
@@ -132,11 +99,3 @@ def _decoded(file: DataFile) -> Iterator[str]:
         cause = getattr(error, "strerror", None) or error
         raise ZooError(f"Cannot read {file}: {cause}.") from error
     yield decoder.decode(b"", final=True)
-
-
-def _opened(file: DataFile) -> AbstractContextManager[Any]:
-    if file.path == STANDARD_STREAM:
-        return nullcontext(sys.stdin.buffer)
-    path = Path(file.path).expanduser()
-    _, compression = suffixes(path)
-    return import_module(compression).open(path, "rb") if compression else path.open("rb")

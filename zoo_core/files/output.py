@@ -92,6 +92,11 @@ def opened(path: str) -> Iterator[TextIO]:
         sys.stdout.reconfigure(**text)  # type: ignore[union-attr]
         yield sys.stdout
         return
-    module = import_module(suffixes(path)[1] or "io")
-    with replacing(Path(path).expanduser()) as draft, module.open(draft, "wt", **text) as stream:
+    module = suffixes(path)[1] or "io"
+    # Python's level is 9, which takes far longer than gzip's own 6 to save next to nothing.
+    level = {"compresslevel": 6} if module == "gzip" else {}
+    with (
+        replacing(Path(path).expanduser()) as draft,
+        import_module(module).open(draft, "wt", **text, **level) as stream,
+    ):
         yield stream

@@ -8,8 +8,9 @@ from typing import Any
 from zoo_core.atomic import replacing
 from zoo_core.errors import ZooError, require_extra
 from zoo_core.files.columns import ColumnFinder
-from zoo_core.files.lines import MOST_RECORD_CHARACTERS, TOO_LONG, seekable, unreadable
+from zoo_core.files.lines import MOST_RECORD_CHARACTERS, TOO_LONG
 from zoo_core.files.output import Output, flat
+from zoo_core.files.streams import seekable, unreadable
 from zoo_core.files.table import DataFile, Row, Table, in_blocks, unused_name
 
 require_extra("tables", "A Parquet file")
@@ -38,7 +39,7 @@ def read_parquet(file: DataFile, finder: ColumnFinder) -> Table:
 def write_parquet(output: Output) -> None:
     """The columns are held in memory, as a column's type is known only after its last row."""
     source = output.source.file
-    if source and source.format == "parquet" and Path(source.path).expanduser().is_file():
+    if source and source.format == "parquet" and source.is_regular:
         table = _extended(pq.read_table(seekable(source)), output)
     else:
         with output.as_grid() as (names, rows):

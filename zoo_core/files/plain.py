@@ -16,14 +16,15 @@ log = logging.getLogger(__name__)
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+?),?(?:\s+,(?!\S)|(?!\S))")
 _LABELLED = {"text": "text", "label": "label"}
+#: Counted for each line of a paragraph, so that endless short lines meet the limit early too.
+_ROW_OVERHEAD = 16
 
 
 def read_text(file: DataFile, finder: ColumnFinder) -> Table:
     column = finder.columns[0].name
     blocks = _lines(file, column)
-    if (
-        finder.recognized(_LABELLED) > 1
-    ):  # the task wants labels, and only fastText's lines have any
+    # Where the task wants labels, only fastText's lines can have any.
+    if finder.recognized(_LABELLED) > 1:
         head = next(blocks, [])
         blocks = chain([head], blocks)
         if any("__label__" in row.cells[column] for row in head[:20]):
@@ -59,17 +60,13 @@ def read_paragraphs(file: DataFile, finder: ColumnFinder) -> Table:
     return Table(blocks(), {column: column})
 
 
-#: Counted for each line of a paragraph, so that endless short lines meet the limit early too.
-_ROW_OVERHEAD = 16
-
-
 def read_fasttext(file: DataFile, finder: ColumnFinder) -> Table:
     return _labelled(file, _lines(file, "text"))
 
 
 def read_folder(file: DataFile, finder: ColumnFinder) -> Table:
     """Each folder within is a label, and each file in that is a record."""
-    entries = _visible(Path(file.path).expanduser())
+    entries = _visible(file.location)
     if not (labels := [each for each in entries if each.is_dir()]):
         raise ZooError(f"{file} is a folder, but has no folder for each label. Name a file.")
     if loose := [each.name for each in entries if not each.is_dir()]:

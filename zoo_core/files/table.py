@@ -32,14 +32,23 @@ class DataFile:
     def __str__(self) -> str:
         return "standard input" if self.path == STANDARD_STREAM else os.fspath(self.path)
 
+    @property
+    def location(self) -> Path:
+        return Path(self.path).expanduser()
+
+    @property
+    def is_regular(self) -> bool:
+        """Unlike a pipe, a regular file can be read twice, and ahead of its answers."""
+        return self.path != STANDARD_STREAM and self.location.is_file()
+
     def error(self, line: int | str, problem: object) -> ZooError:
         unit = "row" if self.format in ("xlsx", "parquet") else "line"
         return ZooError(f"{self}, {line if isinstance(line, str) else f'{unit} {line}'}: {problem}")
 
     def is_at(self, path: str | os.PathLike[str]) -> bool:
         """Whether this is a regular file, and the one at `path`."""
-        paths = Path(self.path).expanduser(), Path(path).expanduser()
-        return all(each.is_file() for each in paths) and paths[0].samefile(paths[1])
+        other = DataFile(path)
+        return self.is_regular and other.is_regular and self.location.samefile(other.location)
 
 
 class Row(NamedTuple):

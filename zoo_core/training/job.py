@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -16,6 +15,7 @@ from zoo_core.files import read_records
 from zoo_core.folder import ModelConfig
 from zoo_core.model import Model
 from zoo_core.task import AnyTask
+from zoo_core.training.holdout import split
 from zoo_core.training.request import Request
 from zoo_core.training.schedule import INCIDENTAL, Schedule
 from zoo_core.training.start import starting_model
@@ -96,25 +96,6 @@ def _selected(
     if not kept:
         raise ZooError(f"{note} --settings lists them.")
     return kept, [note] * (len(kept) < len(records))
-
-
-def split(
-    records: list[Any], schedule: Schedule, stratum: Callable[[Any], Hashable]
-) -> tuple[list[Any], list[Any]]:
-    """Hold out by a hash of each record, so that its duplicates never end up on both sides."""
-    share = min(schedule.valid_share, schedule.valid_most / len(records))
-    if schedule.valid_last:
-        cut = len(records) - int(len(records) * share)
-        return records[:cut], records[cut:]
-    ranks = [hashlib.sha256(f"{schedule.seed}{each!r}".encode()).digest() for each in records]
-    strata = defaultdict(list)
-    for record, rank in zip(records, ranks, strict=True):
-        strata[stratum(record)].append(rank)
-    bars = {name: sorted(each)[int(len(each) * share)] for name, each in strata.items()}
-    sides: tuple[list[Any], list[Any]] = [], []
-    for record, rank in zip(records, ranks, strict=True):
-        sides[rank < bars[stratum(record)]].append(record)
-    return sides
 
 
 def _digest(*parts: Examples | Ragged | Array | None) -> str:

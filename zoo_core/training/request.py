@@ -98,7 +98,11 @@ class Request:
             words += ["--valid", Path(file.path).name]
         if self.vectors and not callable(self.vectors):
             words += ["--vectors", Path(self.vectors).name]
-        for role, name in self.data[0].columns.items():
+        first = self.data[0]
+        for option in ("format", "encoding", "sheet"):
+            if (value := getattr(first, option)) != getattr(DataFile, option):
+                words += [f"--{option}", value]
+        for role, name in first.columns.items():
             words += ["--column", f"{role}={name}"]
         for key, value in self.settings.items():
             shown = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
