@@ -68,6 +68,13 @@ class Ragged:
         dropped_before = np.searchsorted(np.flatnonzero(~kept), self.starts + self.lengths)
         return type(self)(self.values[kept], self.lengths - np.diff(dropped_before, prepend=0))
 
+    def joined(self, choices: "Ragged") -> Self:
+        """For each row of `choices`, the rows that it lists, end to end."""
+        lengths = self.lengths.take(choices.values)
+        ends = np.append(0, lengths.cumsum())[choices.lengths.cumsum()]
+        values = self.values.take(spans(self.starts.take(choices.values), lengths))
+        return type(self)(values, np.diff(ends, prepend=0))
+
     def followed_by(self, mark: int) -> Self:
         """Each row with one more value at its end."""
         return type(self)(np.insert(self.values, self.lengths.cumsum(), mark), self.lengths + 1)
@@ -110,6 +117,12 @@ class Examples:
         groups = length_batches(self.lengths[chosen], tokens)
         results = in_parallel(lambda group: work(self.batch(chosen[group])), groups)
         return np.concatenate(results)[np.argsort(np.concatenate(groups))]
+
+
+def spans(starts: Array, lengths: Array) -> Array:
+    """The positions that some spans cover, one span after another."""
+    ends = np.cumsum(lengths)
+    return np.asarray(np.repeat(starts + lengths - ends, lengths) + np.arange(lengths.sum()))
 
 
 def run_starts(ordered: Array) -> Array:

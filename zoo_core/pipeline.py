@@ -20,7 +20,8 @@ from zoo_core.threads import in_parallel
 BATCH_CHARACTERS = 1 << 21
 BATCH_TEXTS = 1 << 15
 #: A batch is answered in pieces of about this size, several at a time.
-PIECE_CHARACTERS = 1 << 17
+PIECE_CHARACTERS = 1 << 19
+_WORTH_SHARING = 1 << 14
 SLOW_SOURCE_SECONDS = 0.02
 _NO_TEXT: Any = object()
 
@@ -114,7 +115,7 @@ def _is_missing(value: object) -> bool:
 def _pieces(texts: Sequence[str]) -> list[Sequence[str]]:
     """An even number of runs of about equal size, unless there is too little to divide."""
     ends = list(accumulate(map(len, texts), initial=0))
-    count = 2 * -(-ends[-1] // (2 * PIECE_CHARACTERS)) if ends[-1] > PIECE_CHARACTERS // 8 else 1
+    count = 2 * -(-ends[-1] // (2 * PIECE_CHARACTERS)) if ends[-1] > _WORTH_SHARING else 1
     cuts = {0, len(texts), *(bisect_left(ends, ends[-1] * n // count) for n in range(count))}
     return [texts[start:end] for start, end in pairwise(sorted(cuts))]
 

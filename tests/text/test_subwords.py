@@ -29,6 +29,17 @@ def test_no_text_is_unknown(text):
     assert TOKENIZER.decode(ids) == text
 
 
+@given(st.lists(st.text("low_ser9!.\0\x1c\n \xa0ö…\ud800", max_size=50), max_size=6))
+def test_a_large_batch_gets_the_ids_of_small_ones(texts):
+    texts = [*texts, "slowest" * 9 + "!" * 40, "lowerlow lowerlower lowerlowest " * 2000, ""]
+    apart = [
+        [i for word in each.split() for i in TOKENIZER.encode([word])[0]] for each in texts[:-2]
+    ]
+    together = [row.tolist() for row in TOKENIZER.encode(texts)]
+    assert together[:-2] == apart
+    assert together[-2:] == [TOKENIZER.encode([texts[-2][:32]])[0].tolist() * 2000, []]
+
+
 def test_the_name_of_padding_and_broken_text_are_ordinary():
     assert all(0 not in row and len(row) for row in TOKENIZER.encode(["<pad>", "\ud800"]))
 

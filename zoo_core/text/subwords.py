@@ -16,6 +16,7 @@ from typing import Self
 
 from zoo_core.examples import Ragged
 from zoo_core.text.bpe import Pair, commonest_pairs
+from zoo_core.text.distinct import distinct_words
 from zoo_core.tokenizer import TOKENIZER_FILE, Tokenizer
 
 # Merges never cross from one word to the next. `\w` lacks the vowel signs of many scripts.
@@ -23,6 +24,8 @@ MARKS = r"\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u109f"
 _WORD = re.compile(rf"[\w{MARKS}]{{1,32}}|[^\w{MARKS}\s]{{1,16}}")
 _FIRST_MERGE = 257
 _CACHED_TEXTS, _LONGEST_CACHED = 400_000, 64
+#: From about here on, sorting the words costs less than looking up each.
+_MANY_CHARACTERS = 50_000
 
 
 class Subwords(Tokenizer):
@@ -64,6 +67,9 @@ class Subwords(Tokenizer):
 
     def encode(self, texts: Sequence[str]) -> Ragged:
         look_up = self._packed.__getitem__
+        if self._separator is None and sum(map(len, texts)) > _MANY_CHARACTERS:
+            words, places = distinct_words(texts)
+            return Ragged.from_packed([*map(look_up, words)]).joined(places)
         rows = [b"".join(map(look_up, text.split(self._separator))) for text in texts]
         return Ragged.from_packed(rows)
 
@@ -85,7 +91,7 @@ class Subwords(Tokenizer):
     def _pack(self, run: str) -> bytes:
         """The ids of some text with no spaces, as bytes, which join much faster than lists do."""
         words = self._words(run)
-        if len(words) > 1:
+        if words != [run]:
             return b"".join(map(self._packed.__getitem__, words))
         return array("i", self._spell(run)).tobytes()
 

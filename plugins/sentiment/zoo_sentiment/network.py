@@ -89,9 +89,11 @@ class GramBag(nn.Module):
         self.register_buffer("salience", torch.zeros(rows))
 
     def forward(self, grams: Tensor) -> Tensor:
-        values = F.embedding(grams, self.salience.unsqueeze(1))  # (rows, grams, 1)
-        length = (values.square().sum(1) + 1).sqrt()
-        logits: Tensor = (self.votes(grams) * values).sum(1) * (self.gain / length) + self.bias
+        values = self.salience.gather(0, grams.flatten()).view_as(grams)
+        length = ((values * values).sum(1, keepdim=True) + 1).sqrt()
+        with torch.autocast(grams.device.type, enabled=False):  # a long sum of small votes
+            votes = (values.unsqueeze(1) @ self.votes(grams)).squeeze(1)
+        logits: Tensor = votes * (self.gain / length) + self.bias
         return logits
 
 
