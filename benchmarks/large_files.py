@@ -54,8 +54,7 @@ def scale(data: Path, **megabytes: int) -> None:
     lines = [line.lower() for line in read_lines(data / "truecase/wmt_news/train.txt.xz")]
     size = sum(len(line.encode()) + 1 for line in lines) / 1e6
     model = zoo_core.load("truecase", "cpu")
-    api = size / seconds(partial(model, lines))
-    table = [["Python, a list", f"{size:.0f}", f"{api:.1f}", "100%", ""]]
+    table = []
     with TemporaryDirectory() as folder:
         for suffix, copies in [
             (s, n) for s, mb in megabytes.items() for n in (1, round(mb / size))
@@ -67,11 +66,16 @@ def scale(data: Path, **megabytes: int) -> None:
                 else:
                     file.writelines(line + "\n" for line in lines * copies)
             command = [ZOO, "run", "truecase", "-i", source, "-o", source]
+            # Python is timed on both sides of the run, as the machine's speed drifts.
+            before = seconds(partial(model, lines))
             time, memory = whole_process(*command, repeats=1)
+            api = 2 * size / (before + seconds(partial(model, lines)))
             rate = copies * size / time
-            figures = [f"{copies * size:,.0f}", f"{rate:.1f}", f"{rate / api:.0%}", f"{memory:.0f}"]
-            table.append([f"`zoo run`, .{suffix}", *figures])
-    print_table(["", "MB of text", "MB a second", "of Python's speed", "peak MB"], table)
+            figures = [f"{rate:.1f}", f"{api:.1f}", f"{rate / api:.0%}", f"{memory:.0f}"]
+            table.append([f".{suffix}", f"{copies * size:,.0f}", *figures])
+    print_table(
+        ["", "MB of text", "MB a second", "in Python", "of Python's speed", "peak MB"], table
+    )
     text = " ".join(lines)
     for length in (100_000, 1_000_000, 10_000_000):
         print(f"One line of {length:,} characters: {seconds(partial(model, text[:length])):.2f} s")

@@ -36,6 +36,12 @@ def test_the_folder_holds_the_model_and_its_story(toy_model):
     assert str(toy_model.parent.parent) not in card + (toy_model / "config.json").read_text()
 
 
+def test_the_cards_command_says_how_the_data_was_read(toy_data, tmp_path):
+    data = zoo_core.files.DataFile(toy_data, format="csv", encoding="windows-1252")
+    model = zoo_core.train("toy", data, tmp_path / "m", epochs=1, quiet=True)
+    assert "--format csv --encoding windows-1252 --set" in model.config.card.command
+
+
 @pytest.mark.parametrize("optimizer", ["adamw", "muon", "adagrad", "sgd"])
 def test_each_optimizer_learns(train, toy_data, optimizer):
     model = train(optimizer=optimizer, learning_rate=0.02)

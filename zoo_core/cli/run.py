@@ -104,4 +104,6 @@ def run(
         say("Type a text on each line. Ctrl-D ends.")
     reading = {"format": format, "encoding": encoding, "sheet": sheet}
     file = data_file(source or "-", type(loaded.task), column, **reading)
+    # The network's threads need the interpreter's lock between calls, while rows are being parsed.
+    sys.setswitchinterval(0.0005)
     answer_file(loaded, options, texts or file, Destination(output, as_json, raw))
