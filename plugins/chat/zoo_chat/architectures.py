@@ -16,7 +16,7 @@ ARCHITECTURES = {
     "seq2seq": Architecture(
         "zoo_chat.reference:StackedSeq2Seq",
         {"replies_in": "words", "vocabulary": 20_000, "batch_size": 64, "clip": 5.0,
-         "learning_rate": 2e-3, "weight_decay": 0.05, "epochs": 4, "checks": 12, "patience": 3},
+         "learning_rate": 2e-3, "weight_decay": 0.05, "epochs": 10, "checks": 20, "patience": 3},
     ),
 }  # fmt: skip
 
