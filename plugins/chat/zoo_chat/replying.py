@@ -49,10 +49,14 @@ def in_batches(
         each[at : at + size] for each in by_length.values() for at in range(0, len(each), size)
     ]
     found = [Reply(options.fallback, is_fallback=True)] * count
-    for places, drafts in zip(batches, in_parallel(best_drafts, batches), strict=True):
-        for place, draft in zip(places, drafts, strict=True):
+
+    def answer(places: list[int]) -> None:
+        # A draft holds the network's state, so none may outlive its batch.
+        for place, draft in zip(places, best_drafts(places), strict=True):
             if draft:
                 found[place] = Reply(draft.text, math.exp(draft.fit))
+
+    in_parallel(answer, batches)
     return found
 
 
