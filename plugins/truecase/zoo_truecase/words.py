@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from zoo_core.examples import Array
+from zoo_core.examples import Array, spans
 from zoo_truecase.alphabet import ACCENT, LETTER, LINE_BREAK, SPACE, spell
 
 #: How a mark sits between two words: `a, b`, `a "b` and `a-b`.
@@ -60,9 +60,8 @@ class Words:
     def letters(self, words: Array) -> tuple[Array, Array, Array]:
         """For each letter of the chosen words: its word, its offset in it, and its position."""
         lengths = self.lengths[words]
-        owners = np.repeat(words, lengths)
-        offsets = np.arange(len(owners)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-        return owners, offsets, self.starts[owners] + offsets
+        owners, positions = np.repeat(words, lengths), spans(self.starts[words], lengths)
+        return owners, positions - self.starts[owners], positions
 
     def count(self, column: Array) -> Array:
         """How many of each word's letters have a property of the alphabet."""
