@@ -11,6 +11,7 @@ from time import perf_counter
 import click
 from measure import (
     data_argument,
+    in_turns,
     print_table,
     read_lines,
     read_rows,
@@ -120,14 +121,16 @@ def retrieval(data: Path, work: Path) -> None:
             table.append([f"{corpus}/{name}", *rates, took])
     print_table(["test file", "right", "fallback", "seconds to train"], table)
 
-    titles, table = read_lines(data / "titles/papers/train.txt.xz")[:10_000], []
+    titles, bots = read_lines(data / "titles/papers/train.txt.xz")[:10_000], {}
     for count in (100, 10_000):
-        stored = {title: f"Answer {number}" for number, title in enumerate(titles[:count])}
-        bot = train(write_pairs(work / "stored.jsonl", stored.items()))
-        asked = {" ".join(t.split()[1:]): answer for t, answer in list(stored.items())[:100]}
-        right = sum(bot(question) == answer for question, answer in asked.items())
-        time = median(seconds(partial(bot, question), 5) for question in asked)
-        table.append([f"{count:,}", f"{1000 * time:.2f}", f"{right}%"])
+        stored = ((title, f"Answer {number}") for number, title in enumerate(titles[:count]))
+        bots[count] = train(write_pairs(work / "stored.jsonl", stored), out=work / f"bot-{count}")
+    asked = [" ".join(title.split()[1:]) for title in titles[:100]]
+    times = [in_turns(*(partial(bot, question) for bot in bots.values())) for question in asked]
+    table = []
+    for (count, bot), own in zip(bots.items(), zip(*times, strict=True), strict=True):
+        right = sum(reply == f"Answer {number}" for number, reply in enumerate(bot(asked)))
+        table.append([f"{count:,}", f"{1000 * median(own):.2f}", f"{right}%"])
     print_table(["stored answers", "ms a reply", "right"], table)
 
 

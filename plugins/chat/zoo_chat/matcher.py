@@ -21,6 +21,7 @@ class Matcher(Model):
         sharpness: float = setting(12.0, "What cosines are multiplied by in the loss.", minimum=1)
         gram_dropout: float = setting(0.4, "The share of n-grams hidden.", minimum=0, maximum=0.95)
 
+    approximate = ("forward",)
     salience: Tensor
     #: (2, 1, answers) Each branch's say in each answer.
     shares: Tensor
@@ -35,7 +36,7 @@ class Matcher(Model):
         self.grams = Embedding(grams + 1, config.space)
         self.register_buffer("salience", torch.zeros(grams + 1))
         self.register_buffer("shares", torch.zeros(2, 1, answers))
-        self.answers = nn.Parameter(torch.randn(2, config.space, answers) * 0.01)
+        self.answers = nn.ParameterList(torch.randn(answers, config.space) * 0.01 for _ in range(2))
         nn.init.normal_(self.grams.weight, std=0.02)
 
     def loss(self, batch: Mapping[str, Tensor]) -> Loss:
@@ -57,8 +58,7 @@ class Matcher(Model):
         return {"forward": {"ids": ids, "grams": grams}}
 
     def _cosines(self, ids: Tensor, grams: Tensor) -> Tensor:
-        questions = F.normalize(torch.stack([self._read(ids), self._bagged(grams)]), dim=-1)
-        return questions @ F.normalize(self.answers, dim=1)
+        return torch.stack([*map(_cosines, (self._read(ids), self._bagged(grams)), self.answers)])
 
     def _read(self, ids: Tensor) -> Tensor:
         is_token = (ids != 0).unsqueeze(-1)
@@ -72,3 +72,9 @@ class Matcher(Model):
         weights = F.dropout(self.salience[grams], self.config.gram_dropout, self.training)
         vectors: Tensor = weights.unsqueeze(1) @ self.grams(grams)
         return vectors.squeeze(1).float()
+
+
+def _cosines(questions: Tensor, answers: Tensor) -> Tensor:
+    """The answers are used as stored, and the runtime works out their lengths only once."""
+    lengths = (answers.square().sum(1) + 1e-24).sqrt()
+    return F.linear(F.normalize(questions), answers) / lengths
