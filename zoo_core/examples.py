@@ -110,12 +110,13 @@ class Examples:
         }
 
     def map_batches(
-        self, work: Callable[[Batch], Array], tokens: int = 1024, rows: Array | None = None
+        self, work: Callable[[Batch], Array], tokens: int = 512, rows: Array | None = None
     ) -> Array:
         """What `work` gives for each of `rows`, or of all. Like lengths are batched together."""
         chosen = np.arange(len(self)) if rows is None else rows
         groups = length_batches(self.lengths[chosen], tokens)
-        results = in_parallel(lambda group: work(self.batch(chosen[group])), groups)
+        # A result left in the runtime's memory would split the block that the next batch needs.
+        results = in_parallel(lambda group: work(self.batch(chosen[group])).copy(), groups)
         return np.concatenate(results)[np.argsort(np.concatenate(groups))]
 
 

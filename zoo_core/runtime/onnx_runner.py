@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 
 import onnxruntime
 
@@ -23,11 +24,13 @@ class OnnxRunner:
         self._folder = folder
         self._graphs = {graph.name.partition(".")[0]: graph.read_bytes() for graph in graphs}
         self._sessions: dict[str, onnxruntime.InferenceSession] = {}
+        self._opening = Lock()
 
     def __call__(self, function: str, /, **inputs: Array) -> list[Array]:
-        if function not in self._sessions:  # opening a graph is slow, and many runs skip some
-            with reading(self._folder):
-                self._sessions[function] = self._open(self._graphs[function])
+        with self._opening:  # or each thread would open its own copy
+            if function not in self._sessions:  # opening a graph is slow, and many runs skip some
+                with reading(self._folder):
+                    self._sessions[function] = self._open(self._graphs[function])
         outputs: list[Array] = self._sessions[function].run(None, inputs)
         return outputs
 
