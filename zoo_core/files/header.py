@@ -48,11 +48,13 @@ def with_header(
         header[unused_name(name, header)] = name
 
     def row(line: int, cells: list[Any]) -> Row:
-        if any(cells[len(header) :]):
+        if len(cells) < len(header):
+            cells += [""] * len(header)
+        elif len(cells) > len(header) and any(cells[len(header) :]):
             cure = f"Quote any cell that holds {delimiter!r}" if delimiter else "Name every column"
             problem = f"this row has {len(cells)} cells and the header has {len(header)}"
             raise file.error(line, f"{problem}. {cure}.")
-        return Row(line, dict(zip(header, chain(cells, [""] * len(header)), strict=False)))
+        return Row(line, dict(zip(header, cells, strict=False)))
 
     rows = ([row(*each) for each in block] for block in chain([head[at + 1 :]], blocks))
     return Table(rows, header, [cells for _, cells in head[:at]], delimiter)
