@@ -30,8 +30,8 @@ class Model(torch.nn.Module, ABC):
     """A network. It knows tensors only, and is built as `Model(config, **task.sizes())`."""
 
     Config: ClassVar[type[Any]] = NoSettings
-    #: The exported functions whose linear layers run in 8 bits: a fit for a decoding step, which
-    #: reads every weight for a handful of rows, and whose scores are only sampled from.
+    #: The exported functions whose linear layers run in 8 bits: a fit for one that reads every
+    #: weight for a handful of rows, and whose scores need not be exact, as in a decoding step.
     approximate: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
