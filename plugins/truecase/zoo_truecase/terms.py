@@ -10,7 +10,7 @@ from threading import Lock
 import numpy as np
 
 from zoo_core import Column, ZooError
-from zoo_core.examples import Array, run_starts
+from zoo_core.examples import Array, run_starts, spans
 from zoo_core.files import read_records
 from zoo_truecase.words import Words, mix
 
@@ -32,17 +32,17 @@ class Terms:
         breaks = np.flatnonzero(words.codes == ord("\n"))
         leads = words.in_text(words.starts[firsts]) - breaks[words.lines[firsts]] - 1
         tails = breaks[words.lines[firsts] + 1] - words.in_text(words.ends[firsts + counts - 1])
-        self._margins = sorted({*zip(leads.tolist(), tails.tolist(), strict=True)}, key=sum)[::-1]
-        keys, length = words.keys[firsts], 1
-        wholes = [keys[:0]]
-        self._is_start, self._is_whole = np.zeros((2, 1 << _FILTER_BITS), bool)
-        while len(firsts):
-            wholes.append(keys[counts == length])
-            firsts, keys, counts = (each[counts > length] for each in (firsts, keys, counts))
-            self._is_start[_slots(keys)] = True
-            keys, length = mix(keys, words.keys[firsts + length]), length + 1
-        self._wholes = np.sort(np.concatenate(wholes))
-        self._is_whole[_slots(self._wholes)] = True
+        keys, self._is_start = words.keys[firsts], np.zeros(1 << _FILTER_BITS, bool)
+        longer, length = np.arange(len(firsts)), 1
+        while len(longer := longer[counts[longer] > length]):
+            self._is_start[_slots(keys[longer])] = True
+            keys[longer] = mix(keys[longer], words.keys[firsts[longer] + length])
+            length += 1
+        # Each hash with its distinct margins, the widest first.
+        distinct = np.unique(np.stack([keys, -leads - tails, leads, tails]), axis=1)
+        self._wholes, (self._leads, self._tails) = distinct[0].astype(np.uint32), distinct[2:]
+        self._is_whole = np.zeros_like(self._is_start)
+        self._is_whole[_slots(keys)] = True
 
     @staticmethod
     def read(path: str) -> "Terms":
@@ -58,28 +58,28 @@ class Terms:
     def applied(self, cased: str, words: Words, is_free: Array) -> str:
         """From left to right, and the longest where several terms start together."""
         parts, done = [], 0
-        for start, end in sorted(self._likely_spans(words, is_free), key=lambda s: (s[0], -s[1])):
-            for lead, tail in self._margins:
-                typed = cased[start - lead : end + tail]
-                if start - lead >= done and (term := self._spellings.get(_folded_spaces(typed))):
-                    parts += [cased[done : start - lead], _respelled(typed, term)]
-                    done = end + tail
-                    break
+        found = sorted(self._likely_spans(words, is_free), key=lambda s: (s[0], -s[1]))
+        for start, end, lead, tail in found:
+            typed = cased[start - lead : end + tail]
+            if start - lead >= done and (term := self._spellings.get(_folded_spaces(typed))):
+                parts += [cased[done : start - lead], _respelled(typed, term)]
+                done = end + tail
         return "".join([*parts, cased[done:]])
 
-    def _likely_spans(self, words: Words, is_free: Array) -> Iterator[tuple[int, int]]:
+    def _likely_spans(self, words: Words, is_free: Array) -> Iterator[tuple[int, ...]]:
+        """Where a term's words may start and end, and how many marks it has on either side."""
         firsts, keys, length = np.arange(len(words)), words.keys, 1
         ends_line = np.roll(words.opens_line, -1)
         while len(firsts):
             slots = _slots(keys)
             likely = np.flatnonzero(self._is_whole.take(slots))
-            nearest = self._wholes.take(np.searchsorted(self._wholes, keys[likely]), mode="clip")
-            whole = firsts[likely[nearest == keys[likely]]]
-            whole = whole[is_free[whole]]
-            starts, ends = words.starts[whole], words.ends[whole + length - 1]
-            yield from zip(
-                words.in_text(starts).tolist(), words.in_text(ends).tolist(), strict=True
-            )
+            likely = likely[is_free[firsts[likely]]]
+            lowest = self._wholes.searchsorted(keys[likely])
+            counts = self._wholes.searchsorted(keys[likely], "right") - lowest
+            whole, terms = firsts[likely].repeat(counts), spans(lowest, counts)
+            bounds = map(words.in_text, (words.starts[whole], words.ends[whole + length - 1]))
+            columns = *bounds, self._leads[terms], self._tails[terms]
+            yield from zip(*(each.tolist() for each in columns), strict=True)
             goes_on = np.flatnonzero(self._is_start.take(slots))
             goes_on = goes_on[~ends_line[firsts[goes_on] + length - 1]]
             firsts = firsts[goes_on]
