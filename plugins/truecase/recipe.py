@@ -25,7 +25,7 @@ SOURCES = {
 #: The last lines of these validate. An unbroken run of lines shares few names with the rest.
 HELD_OUT_LINES = {"wmt_news": 2000, "earnings": 1000, "changelog_podcasts": 800, "peps": 500}
 TESTS = ["susanto_wiki", "wmt_news", "earnings", "rev16_podcasts", "technical"]
-SETTINGS = {"epochs": 6, "checks": 6, "embedding": 80, "vocabulary": 28_000}
+SETTINGS = {"epochs": 4, "checks": 4, "embedding": 80, "vocabulary": 28_000}
 
 
 def write_splits(corpora: Path, work: Path) -> tuple[list[Path], list[Path]]:

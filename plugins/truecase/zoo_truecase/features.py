@@ -6,8 +6,8 @@ from zoo_core.examples import Array, Batch
 from zoo_truecase.alphabet import KINDS, LINE_BREAK
 from zoo_truecase.words import JOINED, Words
 
-#: Empty slots after each line. No dilation is wider, so no line sees another.
-LINE_GAP = 2
+#: Empty slots after each line. No layer looks further, so no line sees another.
+LINE_GAP = 3
 #: The furthest that a network may see, to either side.
 REACH = 16
 ROW_SLOTS = 128

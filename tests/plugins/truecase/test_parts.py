@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 import zoo_core
 from zoo_core import ZooError
-from zoo_truecase import features, metrics
-from zoo_truecase.lexicon import Lexicon, Tally
+from zoo_truecase import features, metrics, network
+from zoo_truecase.lexicon import EVIDENCE_COLUMNS, Lexicon, Tally
 from zoo_truecase.roughen import as_treebank, without_punctuation
 from zoo_truecase.shapes import Shape, read_case, write_case
 from zoo_truecase.vocabulary import Vocabulary
@@ -64,6 +65,19 @@ def test_a_pair_seen_once_is_kept_only_if_its_capital_is_a_surprise(tmp_path):
     tally.pruned(100).lexicon().save(tmp_path)
     pairs = Lexicon.load(tmp_path).evidence(Words(["red sea", "barack obama"]))[:, -4:]
     assert pairs[1, 3] > 0 and not pairs[3].any()
+
+
+def test_only_the_words_in_doubt_are_reviewed(monkeypatch):
+    torch.manual_seed(0)
+    tagger = network.Tagger(network.Tagger.Config(), vocabulary=50, trait_ids=50)
+    words, traits = torch.arange(40).view(2, 20), torch.randint(50, (2, 20, features.TRAITS))
+    inputs = words, traits, torch.randint(255, (2, 20, EVIDENCE_COLUMNS))
+    monkeypatch.setattr(network, "SURE", 0)
+    first = tagger(*inputs)
+    sureness = first.softmax(-1).amax(-1)
+    monkeypatch.setattr(network, "SURE", sureness.mean().item())
+    is_reviewed = (tagger(*inputs) != first).any(-1)
+    assert is_reviewed.any() and is_reviewed.equal((sureness < network.SURE) & (words != 0))
 
 
 def test_prose_as_a_treebank_has_it():
