@@ -6,7 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-from measure import ZOO, data_argument, print_table, read_lines, seconds, whole_process, write_lines
+from measure import (
+    ZOO,
+    data_argument,
+    print_table,
+    read_lines,
+    seconds,
+    taking_turns,
+    whole_process,
+    write_lines,
+)
 
 import zoo_core
 
@@ -66,10 +75,8 @@ def scale(data: Path, **megabytes: int) -> None:
                 else:
                     file.writelines(line + "\n" for line in lines * copies)
             command = [ZOO, "run", "truecase", "-i", source, "-o", source]
-            # Python is timed on both sides of the run, as the machine's speed drifts.
-            before = seconds(partial(model, lines))
-            time, memory = whole_process(*command, repeats=1)
-            api = 2 * size / (before + seconds(partial(model, lines)))
+            time, memory, python = taking_turns(command, partial(model, lines))
+            api = size / python
             rate = copies * size / time
             figures = [f"{rate:.1f}", f"{api:.1f}", f"{rate / api:.0%}", f"{memory:.0f}"]
             table.append([f".{suffix}", f"{copies * size:,.0f}", *figures])

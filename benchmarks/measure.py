@@ -3,13 +3,14 @@
 import json
 import lzma
 import os
+import signal
 import socket
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from time import perf_counter, sleep
 
 import click
@@ -27,6 +28,8 @@ start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
 """
+_LAUNCH = [sys.executable, "-S", "-c", _LAUNCHER]
+_TURN_SECONDS = 10
 
 
 def read_lines(path: Path) -> list[str]:
@@ -61,9 +64,25 @@ def in_turns(*works: Callable[[], object], repeats: int = 5) -> list[float]:
 
 def whole_process(*command: str | Path, repeats: int = 5) -> tuple[float, float]:
     """The median seconds and peak megabytes of a command, from its start to its exit."""
-    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
-    runs = [subprocess.check_output(launch).split() for _ in range(repeats)]
+    runs = [subprocess.check_output([*_LAUNCH, *command]).split() for _ in range(repeats)]
     return median(float(run[0]) for run in runs), median(float(run[1]) for run in runs)
+
+
+def taking_turns(command: Sequence[str | Path], rival: Callable[[], object]) -> tuple[float, ...]:
+    """A long command's seconds and peak megabytes, and the mean seconds of a call to its rival.
+
+    The command is paused now and then for the rival, so that both meet the same drift.
+    """
+    times = [seconds(rival, 1)]
+    with subprocess.Popen([*_LAUNCH, *command], stdout=subprocess.PIPE, process_group=0) as run:
+        while True:
+            try:
+                whole, megabytes = map(float, run.communicate(timeout=_TURN_SECONDS)[0].split())
+                return whole - sum(times[1:]), megabytes, fmean(times)
+            except subprocess.TimeoutExpired:
+                os.killpg(run.pid, signal.SIGSTOP)
+                times.append(seconds(rival, 1))
+                os.killpg(run.pid, signal.SIGCONT)
 
 
 @contextmanager
