@@ -48,11 +48,9 @@ def answer_file(
     skips_blanks = not as_table and len(table.header or ()) > 1
 
     def texts_of(rows: list[Row]) -> Iterator[str]:
-        key = finder.key_in(table.header) if table.header else None
         for row in rows:
             try:
-                text = None if key is None else row.cells[key]
-                yield text if isinstance(text, str) else finder.pick(row.cells)[column.name]
+                yield finder.pick(row.cells)[column.name]
             except ValueError as error:
                 if not is_blank(row.cells):
                     raise file.error(row.line, error) from None
@@ -73,14 +71,13 @@ def answer_file(
         return answered
 
     def as_cells(block: Answered) -> list[tuple[Row, Cells]]:
-        cells: list[tuple[Row, Cells]] = []
+        cells = []
         for row, text, answer in block:
             results = task.results(answer)
-            if text.strip() or not isinstance(source, DataFile):
-                for each in results:
-                    cells.append((row, task.to_json(each)))
-            else:
+            if isinstance(source, DataFile) and not text.strip():
                 cells.append((row, dict.fromkeys(task.to_json(results[0]) if results else ())))
+            else:
+                cells += [(row, task.to_json(each)) for each in results]
         return cells
 
     def as_lines(block: Answered) -> str:

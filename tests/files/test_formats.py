@@ -3,7 +3,6 @@
 import csv
 import datetime
 import gzip
-import io
 import json
 import zipfile
 
@@ -19,7 +18,6 @@ from support import error_of, zoo
 
 from zoo_core import Column, DataFile, ZooError
 from zoo_core.files import TEXT, excel, read_records
-from zoo_core.files.delimited import csv_line
 from zoo_core.files.formats import write_table
 from zoo_core.files.output import Output
 from zoo_core.files.table import Row, Table
@@ -181,13 +179,3 @@ def test_any_text_that_is_written_reads_back(tmp_path_factory, suffix, rows):
     answered = [[(Row(1, {"text": text}), {"label": label}) for text, label in rows]]
     write_table(Output(str(path), Table(iter([]), {"text": "text"}), answered, "task", raw=True))
     assert read(path) == rows
-
-
-@given(
-    cells=st.lists(st.text(' a,;\t"\r\né') | st.none() | st.floats() | st.integers(), min_size=2),
-    delimiter=st.sampled_from(",;\t"),
-)
-def test_a_csv_line_is_what_the_standard_library_writes(cells, delimiter):
-    expected = io.StringIO(newline="")
-    csv.writer(expected, delimiter=delimiter).writerow(cells)
-    assert csv_line(cells, delimiter) == expected.getvalue()

@@ -73,10 +73,6 @@ class ColumnFinder:
             for column, key in self._found
         }
 
-    def key_in(self, header: Mapping[str, str]) -> str:
-        """The key of the first wanted column."""
-        return self.find(header)[0][1]
-
     def _candidates(self, column: Column, names: list[str]) -> list[str]:
         if chosen := self._chosen.get(column.name):
             return [name for name in names if name == chosen] or _matching(names, [chosen])

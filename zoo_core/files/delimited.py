@@ -47,26 +47,16 @@ def write_csv(output: Output) -> None:
 
     as_cell = flat if output.raw else _guarded
 
-    def line(cells: list[Any], kept: int) -> str:
-        return csv_line([*cells[:kept], *map(as_cell, cells[kept:])], delimiter)
+    def guard(cells: list[Any], kept: int) -> list[Any]:
+        return [*cells[:kept], *map(as_cell, cells[kept:])]
 
     with output.as_grid() as (names, rows), opened(output.path) as stream:
         # A cell that was in a CSV already stays as it was, formula or not.
         kept = len(table.header or ()) if table.delimiter else 0
         stream.write("\ufeff" * table.for_excel)
-        stream.writelines(line(row, len(row) if kept else 0) for row in table.preamble)
-        stream.writelines(map(line, chain([names] if names else [], rows), repeat(kept)))
-
-
-def csv_line(cells: Iterable[Any], delimiter: str) -> str:
-    """What `csv.writer` writes. It goes a character at a time, and would slow a run by a tenth."""
-    fields = []
-    for cell in cells:
-        text = "" if cell is None else str(cell)
-        if delimiter in text or '"' in text or "\n" in text or "\r" in text:
-            text = '"' + text.replace('"', '""') + '"'
-        fields.append(text)
-    return delimiter.join(fields) + "\r\n"
+        writer = csv.writer(stream, delimiter=delimiter)
+        writer.writerows(row if kept else guard(row, 0) for row in table.preamble)
+        writer.writerows(map(guard, chain([names] if names else [], rows), repeat(kept)))
 
 
 def _guarded(cell: Any) -> Any:

@@ -1,8 +1,7 @@
 """Finds the header among a grid's first rows, and names the cells under it."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, repeat
-from operator import itemgetter
+from itertools import chain, islice
 from typing import Any
 
 from zoo_core.files.columns import ColumnFinder
@@ -48,19 +47,12 @@ def with_header(
     for name in names[at]:
         header[unused_name(name, header)] = name
 
-    width = len(header)
-
-    def fitted(line: int, cells: list[Any]) -> list[Any]:
-        if any(cells[width:]):
+    def row(line: int, cells: list[Any]) -> Row:
+        if any(cells[len(header) :]):
             cure = f"Quote any cell that holds {delimiter!r}" if delimiter else "Name every column"
-            problem = f"this row has {len(cells)} cells and the header has {width}"
+            problem = f"this row has {len(cells)} cells and the header has {len(header)}"
             raise file.error(line, f"{problem}. {cure}.")
-        return [*cells, *[""] * width][:width]
+        return Row(line, dict(zip(header, chain(cells, [""] * len(header)), strict=False)))
 
-    def as_rows(block: list[tuple[int, list[Any]]]) -> list[Row]:
-        whole = (cells if len(cells) == width else fitted(line, cells) for line, cells in block)
-        named = map(dict, map(zip, repeat(header), whole))
-        return [*map(Row, map(itemgetter(0), block), named)]
-
-    rows = map(as_rows, chain([head[at + 1 :]], blocks))
+    rows = ([row(*each) for each in block] for block in chain([head[at + 1 :]], blocks))
     return Table(rows, header, [cells for _, cells in head[:at]], delimiter)

@@ -58,7 +58,8 @@ class Matcher(Model):
         return {"forward": {"ids": ids, "grams": grams}}
 
     def _cosines(self, ids: Tensor, grams: Tensor) -> Tensor:
-        return torch.stack([*map(_cosines, (self._read(ids), self._bagged(grams)), self.answers)])
+        questions = self._read(ids), self._bagged(grams)
+        return torch.stack([*map(_cosines_between, questions, self.answers)])
 
     def _read(self, ids: Tensor) -> Tensor:
         is_token = (ids != 0).unsqueeze(-1)
@@ -74,7 +75,7 @@ class Matcher(Model):
         return vectors.squeeze(1).float()
 
 
-def _cosines(questions: Tensor, answers: Tensor) -> Tensor:
+def _cosines_between(questions: Tensor, answers: Tensor) -> Tensor:
     """The answers are used as stored, and the runtime works out their lengths only once."""
     lengths = (answers.square().sum(1) + 1e-24).sqrt()
     return F.linear(F.normalize(questions), answers) / lengths

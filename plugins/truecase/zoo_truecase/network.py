@@ -53,7 +53,7 @@ class Tagger(Model):
     def forward(self, words: Tensor, traits: Tensor, evidence: Tensor) -> Tensor:
         states, logits, sureness = self._read(words, traits, evidence)
         doubtful = (sureness < SURE).nonzero()[:, 0]
-        reviewed = logits.index_select(0, doubtful) + self.review(states, doubtful)
+        reviewed = self.review(states, logits, doubtful)
         return logits.index_put((doubtful,), reviewed).view(*words.shape, -1)
 
     def loss(self, batch: Mapping[str, Tensor]) -> Loss:
@@ -63,7 +63,7 @@ class Tagger(Model):
         states, logits, sureness = self._read(*inputs)
         count = int(len(sureness) * REVIEWED_SHARE)
         doubtful = sureness.topk(count, largest=False, sorted=False).indices
-        reviewed = logits.index_select(0, doubtful) + self.review(states, doubtful)
+        reviewed = self.review(states, logits, doubtful)
         first = classification_loss(logits, shapes)
         second = classification_loss(reviewed, shapes.flatten()[doubtful])
         return first._replace(total=_FIRST_WEIGHT * first.total + second.total)
@@ -103,9 +103,9 @@ class Review(nn.Module):
         self.refine = nn.Linear(hidden, hidden)
         self.correct = nn.Linear(hidden, len(Shape))
 
-    def forward(self, states: Tensor, places: Tensor) -> Tensor:
+    def forward(self, states: Tensor, logits: Tensor, places: Tensor) -> Tensor:
         around = places.unsqueeze(1) + torch.arange(2 * LINE_GAP + 1, device=places.device)
         nearby = F.pad(states, (0, 0, LINE_GAP, LINE_GAP)).index_select(0, around.flatten())
         hidden = self.gather(nearby.view(-1, self.gather.in_features)).relu()
         corrections: Tensor = self.correct(hidden + self.refine(hidden).relu())
-        return corrections
+        return logits.index_select(0, places) + corrections
