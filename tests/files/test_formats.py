@@ -18,9 +18,10 @@ from support import error_of, zoo
 
 from zoo_core import Column, DataFile, ZooError
 from zoo_core.files import TEXT, excel, read_records
+from zoo_core.files.blocks import Block
 from zoo_core.files.formats import write_table
 from zoo_core.files.output import Output
-from zoo_core.files.table import Row, Table
+from zoo_core.files.table import Table
 
 CLEAN = [("one, two", "x"), ("NA", "007")]
 OBJECTS = [{"text": text, "label": label} for text, label in CLEAN]
@@ -176,6 +177,6 @@ def test_any_text_that_is_written_reads_back(tmp_path_factory, suffix, rows):
     if "tsv" in suffix:  # a cell with both a tab and a line break is taken for a loose quote
         rows = [tuple(cell.replace("\t", " ") for cell in row) for row in rows]
     path = tmp_path_factory.getbasetemp() / f"any.{suffix}"
-    answered = [[(Row(1, {"text": text}), {"label": label}) for text, label in rows]]
-    write_table(Output(str(path), Table(iter([]), {"text": "text"}), answered, "task", raw=True))
+    answered = [(Block([1], [[text]]), [{"label": label}]) for text, label in rows]
+    write_table(Output(str(path), Table(iter([]), ["text"]), answered, "task", raw=True))
     assert read(path) == rows

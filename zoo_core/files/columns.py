@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from zoo_core.errors import unknown
+from zoo_core.files.blocks import Cells
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ class ColumnFinder:
     def __init__(self, columns: Sequence[Column], chosen: Mapping[str, str]) -> None:
         self.columns = columns
         self._chosen = chosen
-        self._keys: tuple[str, ...] | None = None
-        self._found: list[tuple[Column, str]] = []
+        self._header: list[str] = []
+        self._found: list[tuple[Column, int]] = []
         names = [column.name for column in columns]
         for name in chosen:
             if name not in names:
@@ -48,37 +49,46 @@ class ColumnFinder:
         """Whether a row can only be the header: it has two wanted names, or one the user gave."""
         return self.recognized(header) > 1 or bool(_matching(list(header), self._chosen.values()))
 
-    def find(self, header: Mapping[str, str]) -> list[tuple[Column, str]]:
-        """Each column that is present, with its key. `header` maps keys to the file's names."""
+    def settle(self, header: Sequence[str]) -> None:
+        """Finds the place of each column that is present."""
         found = []
-        candidates = {c.name: self._candidates(c, list(header.values())) for c in self.columns}
+        names = list(header)
+        candidates = {column.name: self._candidates(column, names) for column in self.columns}
         for column in self.columns:
-            names = candidates[column.name]
+            matches = candidates[column.name]
             required = column.required and not candidates.get(column.unless or "")
-            if len(names) == 1:
-                found.append((column, next(key for key in header if header[key] == names[0])))
-            elif names or required or column.name in self._chosen:
-                raise ValueError(self._advice(column, names, header))
-        return found
+            if len(matches) == 1:
+                found.append((column, names.index(matches[0])))
+            elif matches or required or column.name in self._chosen:
+                raise ValueError(self._advice(column, matches, names))
+        self._found, self._header = found, names
 
-    def settle(self, header: Mapping[str, str]) -> None:
-        self._found, self._keys = self.find(header), tuple(header)
-
-    def pick(self, cells: Mapping[str, Any]) -> dict[str, Any]:
+    def pick(self, cells: Cells) -> dict[str, Any]:
         """A row's wanted cells, under the task's names for them."""
-        if tuple(cells) != self._keys:
-            self.settle({key: key for key in cells})
+        row = self._in_order(cells)
         return {
-            column.name: cells[key] if column.structured else _as_text(key, cells[key])
-            for column, key in self._found
+            column.name: row[at] if column.structured else _as_text(self._header[at], row[at])
+            for column, at in self._found
         }
+
+    def text(self, cells: Cells) -> str:
+        """A row's first wanted cell, which is all that a run needs."""
+        row, at = self._in_order(cells), self._found[0][1]
+        return _as_text(self._header[at], row[at])
+
+    def _in_order(self, cells: Cells) -> Sequence[Any]:
+        if not isinstance(cells, dict):
+            return cells
+        if not self._found or [*cells] != self._header:
+            self.settle([*cells])
+        return [*cells.values()]
 
     def _candidates(self, column: Column, names: list[str]) -> list[str]:
         if chosen := self._chosen.get(column.name):
             return [name for name in names if name == chosen] or _matching(names, [chosen])
         return _matching(names, [column.name]) or _matching(names, column.aliases)
 
-    def _advice(self, column: Column, candidates: list[str], header: Mapping[str, str]) -> str:
+    def _advice(self, column: Column, candidates: list[str], header: list[str]) -> str:
         wanted = self._chosen.get(column.name, column.name)
         flag = "--column NAME" if column is self.columns[0] else f"--column {column.name}=NAME"
         if len(set(candidates)) < len(candidates):
@@ -86,7 +96,7 @@ class ColumnFinder:
         if candidates:
             either = " or ".join(map(repr, candidates))
             return f"the {wanted} could be in {either}. Choose with {flag}."
-        listed = ", ".join(repr(name[:40]) for name in list(header.values())[:30])
+        listed = ", ".join(repr(name[:40]) for name in header[:30])
         return f"there is no column {wanted!r}, only {listed}. Choose one with {flag}."
 
 

@@ -2,14 +2,22 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
+from types import SimpleNamespace
 from typing import Any
 
+from zoo_core.files.blocks import Block
 from zoo_core.files.columns import ColumnFinder
 from zoo_core.files.header import as_names, header_row, with_header
-from zoo_core.files.lines import MOST_RECORD_CHARACTERS, by_line, is_plain_utf8, read_lines
+from zoo_core.files.lines import (
+    MOST_RECORD_CHARACTERS,
+    extent,
+    is_plain_utf8,
+    numbered_lines,
+    read_lines,
+)
 from zoo_core.files.output import Output, flat, opened
 from zoo_core.files.table import DataFile, Table, suffixes
 
@@ -30,33 +38,46 @@ def read_csv(file: DataFile, finder: ColumnFinder) -> Table:
         return finder.recognized(rows[at]), -at, len(rows[at])
 
     delimiter = max(DELIMITERS, key=fit)
-    table = with_header(file, finder, _cells(file, chain([head], blocks), delimiter), delimiter)
+    table = with_header(file, finder, _parsed(file, chain([head], blocks), delimiter), delimiter)
     return replace(table, for_excel=not is_plain_utf8(file))
 
 
 def read_unquoted_tabs(file: DataFile, finder: ColumnFinder) -> Table:
-    cells = by_line(file, lambda number, line: (number, line.rstrip("\r\n").split("\t")))
-    return with_header(file, finder, cells, "\t")
+    blocks = (
+        Block(numbers, [line.rstrip("\r\n").split("\t") for line in lines])
+        for numbers, lines in numbered_lines(file)
+    )
+    return with_header(file, finder, blocks, "\t")
 
 
 def write_csv(output: Output) -> None:
+    """Under the same delimiter, a CSV's rows are copied as it spells them, quotes and all."""
     table = output.source
     # Semicolons stay: they are what a spreadsheet expects where the decimal mark is a comma.
     is_tsv = suffixes(output.path)[0] == ".tsv"
     delimiter = "\t" if is_tsv else ";" if table.delimiter == ";" else ","
+    end = table.heading.removeprefix(table.heading.rstrip("\r\n")) or "\r\n"
+    # `writerow` returns what `write` does. It keeps its CRLF, or it might leave a CR unquoted.
+    spelled = csv.writer(SimpleNamespace(write=str), delimiter=delimiter).writerow
+    new_cell = flat if output.raw else _guarded
+    # A cell that was in a CSV already stays as it was, formula or not.
+    own_cell = flat if table.delimiter else new_cell
 
-    as_cell = flat if output.raw else _guarded
+    def write(rows: Sequence[Any], sources: Sequence[str], added: list[list[Any]]) -> None:
+        lines = []
+        columns = [map(new_cell, column) for column in added]
+        for cells, source, *new in zip(rows, sources or repeat(""), *columns, strict=False):
+            own = [""] if source else map(own_cell, cells)
+            lines.append(source.rstrip("\r\n") + spelled([*own, *new])[:-2] + end)
+        stream.write("".join(lines))
 
-    def guard(cells: list[Any], kept: int) -> list[Any]:
-        return [*cells[:kept], *map(as_cell, cells[kept:])]
-
-    with output.as_grid() as (names, rows), opened(output.path) as stream:
-        # A cell that was in a CSV already stays as it was, formula or not.
-        kept = len(table.header or ()) if table.delimiter else 0
+    with output.as_grid() as (header, names, grids), opened(output.path) as stream:
         stream.write("\ufeff" * table.for_excel)
-        writer = csv.writer(stream, delimiter=delimiter)
-        writer.writerows(row if kept else guard(row, 0) for row in table.preamble)
-        writer.writerows(map(guard, chain([names] if names else [], rows), repeat(kept)))
+        copies = bool(names and table.heading and delimiter == table.delimiter)
+        write(() if copies else table.preamble, (), [])
+        write([header], [table.heading] if copies else (), [[name] for name in names])
+        for block, added in grids:
+            write(block.rows, block.sources if copies else (), added)
 
 
 def _guarded(cell: Any) -> Any:
@@ -65,33 +86,40 @@ def _guarded(cell: Any) -> Any:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def _cells(
-    file: DataFile, blocks: Iterable[list[str]], delimiter: str
-) -> Iterator[list[tuple[int, list[Any]]]]:
-    """Numbered rows, handed on whenever the parser has used up the lines that have arrived."""
-    arrived = 0
+def _parsed(file: DataFile, blocks: Iterable[list[str]], delimiter: str) -> Iterator[Block]:
+    """Rows, handed on at the end of each block of lines, or of the row that runs past it."""
+    lines: list[str] = []
+    rows: list[list[str]] = []
+    # Where each row starts in `lines`, and where the next will.
+    starts = [0]
+    passed = due = 0
 
-    def lines() -> Iterator[str]:
-        nonlocal arrived
+    def arrivals() -> Iterator[list[str]]:
+        nonlocal due
+        spanned = 0
         for block in blocks:
-            arrived += len(block)
-            yield from block
+            lines.extend(block)
+            due = 0 if rows else len(lines)
+            yield block
+            is_within_a_row = len(lines) - starts[-1] >= len(block)
+            spanned = spanned + extent(block) if is_within_a_row else 0
+            if spanned > MOST_RECORD_CHARACTERS:
+                raise csv.Error(f"it runs past {MOST_RECORD_CHARACTERS:,} characters")
 
-    parser = csv.reader(lines(), delimiter=delimiter, strict=True)
-    rows: list[tuple[int, list[Any]]] = []
-    start, seen = 1, 0
+    parser = csv.reader(chain.from_iterable(arrivals()), delimiter=delimiter, strict=True)
     try:
         for cells in parser:
-            if delimiter == "\t" and parser.line_num > start and "\t" in "".join(cells):
+            end = parser.line_num - passed
+            if delimiter == "\t" and end > starts[-1] + 1 and "\t" in "".join(cells):
                 raise csv.Error("it takes in the next row")
-            rows.append((start, cells))
-            start = parser.line_num + 1
-            if parser.line_num == arrived or 0 < seen < arrived:
-                yield rows
-                rows = []
-            seen = arrived if rows else 0
+            rows.append(cells)
+            starts.append(end)
+            if end >= due:
+                sources = ["".join(lines[start:stop]) for start, stop in pairwise(starts)]
+                yield Block([passed + 1 + start for start in starts[:-1]], rows, sources=sources)
+                del lines[:end]
+                rows, starts, passed, due = [], [0], parser.line_num, len(lines)
     except csv.Error as error:
         problem = f"a quote in this row is not closed, or not doubled within its cell ({error})."
         cure = " If this file's quotes are plain text, add --format tsv." * (delimiter == "\t")
-        raise file.error(start, problem + cure) from None
-    yield rows
+        raise file.error(passed + 1 + starts[-1], problem + cure) from None

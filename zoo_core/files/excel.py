@@ -6,17 +6,18 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
 from zoo_core.atomic import replacing
 from zoo_core.errors import ZooError, require_extra
+from zoo_core.files.blocks import Row, in_blocks
 from zoo_core.files.columns import ColumnFinder
 from zoo_core.files.header import as_names, header_row, with_header
-from zoo_core.files.output import Output, flat
+from zoo_core.files.output import Output, flat, keys_of
 from zoo_core.files.streams import seekable, unreadable
-from zoo_core.files.table import DataFile, Table, in_blocks
+from zoo_core.files.table import DataFile, Table
 
 require_extra("tables", "An xlsx file")
 
@@ -36,7 +37,7 @@ _FRAGILE = ("xl/drawings/drawing", "xl/pivot", "xl/slicers", "xl/threadedComment
 def read_xlsx(file: DataFile, finder: ColumnFinder) -> Table:
     sheet = _chosen_sheet(file, _workbook(file, read_only=True, data_only=True), finder)
     file = replace(file, sheet=sheet.title)
-    rows = in_blocks(enumerate(_values(file, sheet), 1), lambda row: row[1])
+    rows = in_blocks(map(Row, count(1), _values(file, sheet)))
     return replace(with_header(file, finder, rows), file=file, for_excel=True)
 
 
@@ -52,8 +53,13 @@ def _new(output: Output) -> Any:
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet(output.prefix[:31])
     try:
-        with output.as_grid() as (names, rows):
-            for number, row in enumerate(chain(output.source.preamble, [names], rows), 1):
+        with output.as_grid() as (header, names, grids):
+            rows = (
+                [*own, *new] for b, added in grids for own, *new in zip(b.rows, *added, strict=True)
+            )
+            for number, row in enumerate(
+                chain(output.source.preamble, [[*header, *names]], rows), 1
+            ):
                 if number > MOST_ROWS:
                     raise ZooError(f"A sheet holds at most {MOST_ROWS:,} rows. Write a .csv.")
                 sheet.append([_filled(WriteOnlyCell(sheet), value, number) for value in row])
@@ -76,10 +82,11 @@ def _extended(source: DataFile, output: Output) -> Any:
     sheet = workbook[source.sheet]
     first_free = sheet.max_column + 1
     results: dict[Any, dict[str, Any]] = {}
-    for row, result in chain.from_iterable(output.answered):
-        earlier = results.get(row.line)  # several results for one row share its cells
-        results[row.line] = {k: f"{earlier[k]}\n{v}" if earlier else v for k, v in result.items()}
-    keys = [*dict.fromkeys(chain.from_iterable(results.values()))]
+    for block, answers in output.answered:
+        for line, result in zip(block.lines, answers, strict=True):
+            earlier = results.get(line)  # several results for one row share its cells
+            results[line] = {k: f"{earlier[k]}\n{v}" if earlier else v for k, v in result.items()}
+    keys = keys_of(results.values())
     names = output.added_names(keys, output.source.header or ())
     results[len(output.source.preamble) + 1] = dict(zip(keys, names, strict=True))
     for number, result in results.items():

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from zoo_core.files.blocks import Block
 from zoo_core.files.columns import ColumnFinder
-from zoo_core.files.table import DataFile, Row, Table, unused_name
+from zoo_core.files.table import DataFile, Table
 
 HEADER_WITHIN_ROWS = 20
 
@@ -33,26 +34,27 @@ def header_row(rows: list[list[str]], finder: ColumnFinder) -> int:
 
 
 def with_header(
-    file: DataFile,
-    finder: ColumnFinder,
-    blocks: Iterator[list[tuple[int, list[Any]]]],
-    delimiter: str | None = None,
+    file: DataFile, finder: ColumnFinder, blocks: Iterator[Block], delimiter: str | None = None
 ) -> Table:
-    head = next(blocks, [])
-    if not head:
+    head = next(blocks, Block())
+    if not head.rows:
         return Table(iter([]))
-    names = as_names(cells for _, cells in head)
+    names = as_names(head.rows)
     at = header_row(names, finder)
-    header: dict[str, str] = {}
-    for name in names[at]:
-        header[unused_name(name, header)] = name
+    width = len(names[at])
 
-    def row(line: int, cells: list[Any]) -> Row:
-        if any(cells[len(header) :]):
+    def fitted(line: int | str, cells: list[Any]) -> list[Any]:
+        if any(cells[width:]):
             cure = f"Quote any cell that holds {delimiter!r}" if delimiter else "Name every column"
-            problem = f"this row has {len(cells)} cells and the header has {len(header)}"
+            problem = f"this row has {len(cells)} cells and the header has {width}"
             raise file.error(line, f"{problem}. {cure}.")
-        return Row(line, dict(zip(header, chain(cells, [""] * len(header)), strict=False)))
+        return cells[:width] + [""] * (width - len(cells))
 
-    rows = ([row(*each) for each in block] for block in chain([head[at + 1 :]], blocks))
-    return Table(rows, header, [cells for _, cells in head[:at]], delimiter)
+    def squared(block: Block) -> Block:
+        if all(fits := [len(cells) == width for cells in block.rows]):
+            return block
+        sources = [each if fit else "" for each, fit in zip(block.sources, fits, strict=False)]
+        return Block(block.lines, [*map(fitted, block.lines, block.rows)], sources=sources)
+
+    body = map(squared, chain([head.after(at + 1)], blocks))
+    return Table(body, names[at], head.rows[:at], "".join(head.sources[: at + 1]), delimiter)

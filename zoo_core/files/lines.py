@@ -4,16 +4,14 @@ import codecs
 import io
 import lzma
 import zlib
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
 import webencodings
 
 from zoo_core.errors import ZooError
+from zoo_core.files.blocks import BLOCK_ROWS
 from zoo_core.files.streams import CHUNK_BYTES, byte_stream
-from zoo_core.files.table import BLOCK_ROWS, DataFile
-
-T = TypeVar("T")
+from zoo_core.files.table import DataFile
 
 MOST_RECORD_CHARACTERS = 32_000_000
 TOO_LONG = f"a record may hold at most {MOST_RECORD_CHARACTERS:,} characters. Split it up."
@@ -53,11 +51,11 @@ def read_lines(file: DataFile) -> Iterator[list[str]]:
         yield lines
 
 
-def by_line(file: DataFile, row: Callable[[int, str], T | None]) -> Iterator[list[T]]:
-    """Blocks of what `row` makes of each line and its number."""
+def numbered_lines(file: DataFile) -> Iterator[tuple[range, list[str]]]:
+    """Each block of lines, after their numbers."""
     first = 1
     for lines in read_lines(file):
-        yield [each for each in map(row, range(first, first + len(lines)), lines) if each]
+        yield range(first, first + len(lines)), lines
         first += len(lines)
 
 
@@ -68,6 +66,11 @@ def read_whole(file: DataFile, cure: str = "Split it up.") -> str:
         if (characters := characters + len(text)) > MOST_RECORD_CHARACTERS:
             raise ZooError(f"{file} may hold at most {MOST_RECORD_CHARACTERS:,} characters. {cure}")
     return "".join(parts)
+
+
+def extent(lines: list[str]) -> int:
+    """What lines count toward a record's limit. Endless short ones must meet it early too."""
+    return sum(map(len, lines)) + 16 * len(lines)
 
 
 def is_plain_utf8(file: DataFile) -> bool:

@@ -1,17 +1,18 @@
 """Parquet."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from zoo_core.atomic import replacing
 from zoo_core.errors import ZooError, require_extra
+from zoo_core.files.blocks import Row, in_blocks
 from zoo_core.files.columns import ColumnFinder
 from zoo_core.files.lines import MOST_RECORD_CHARACTERS, TOO_LONG
-from zoo_core.files.output import Output, flat
+from zoo_core.files.output import Grid, Output, distinct, flat
 from zoo_core.files.streams import seekable, unreadable
-from zoo_core.files.table import DataFile, Row, Table, in_blocks, unused_name
+from zoo_core.files.table import DataFile, Table
 
 require_extra("tables", "A Parquet file")
 
@@ -30,58 +31,51 @@ def read_parquet(file: DataFile, finder: ColumnFinder) -> Table:
 
     def rows() -> Iterator[Row]:
         with unreadable(file, "a Parquet file"):
-            batches = map(_as_objects, reader.iter_batches(_BATCH_ROWS))
-            yield from (Row(n, cells) for n, cells in enumerate(chain.from_iterable(batches), 1))
+            batches = map(_as_rows, reader.iter_batches(_BATCH_ROWS))
+            yield from map(Row, count(1), chain.from_iterable(batches))
 
-    return Table(in_blocks(rows()), {name: name for name in reader.schema_arrow.names})
+    return Table(in_blocks(rows()), reader.schema_arrow.names)
 
 
 def write_parquet(output: Output) -> None:
     """The columns are held in memory, as a column's type is known only after its last row."""
     source = output.source.file
-    if source and source.format == "parquet" and source.is_regular:
-        table = _extended(pq.read_table(seekable(source)), output)
-    else:
-        with output.as_grid() as (names, rows):
-            table = _table(names, rows)
+    with output.as_grid() as (header, names, grids):
+        if source and source.format == "parquet" and source.is_regular:
+            table = _extended(pq.read_table(seekable(source)), names, grids)
+        else:
+            table = _table(
+                [*header, *names], ([*zip(*b.rows, strict=True), *added] for b, added in grids)
+            )
     with replacing(Path(output.path).expanduser()) as draft:
         pq.write_table(table, draft)
 
 
-def _extended(original: Any, output: Output) -> Any:
+def _extended(original: Any, names: list[str], grids: Iterator[Grid]) -> Any:
     """The original columns never pass through Python, so they keep their exact types."""
-    pairs = chain.from_iterable(output.answered)
-    first = list(islice(pairs, 1))
-    keys = [key for _, result in first for key in result]
-    rows = ([int(row.line) - 1, *map(result.get, keys)] for row, result in chain(first, pairs))
-    added = _table(["", *keys], rows)
-    table = original.take(added.column(0)) if len(added) > len(original) else original
-    for name, column in zip(
-        output.added_names(keys, table.column_names), added.columns[1:], strict=True
-    ):
+    parts = ([[int(line) - 1 for line in block.lines], *added] for block, added in grids)
+    places, *columns = _table(["", *names], parts).columns
+    table = original.take(places) if len(places) > len(original) else original
+    for name, column in zip(names, columns, strict=True):
         table = table.append_column(name, column)
     return table
 
 
-def _table(names: list[str], rows: Iterator[list[Any]]) -> Any:
-    distinct: dict[str, None] = {}
-    for name in names:
-        distinct[unused_name(name, distinct)] = None
-    parts = [pa.table({name: [] for name in distinct})]
+def _table(names: list[str], parts: Iterator[list[Any]]) -> Any:
+    names = distinct(names)
+    tables = [pa.table({name: [] for name in names})]
     try:
-        while block := list(islice(rows, 64 * _BATCH_ROWS)):
-            parts.append(pa.table([*map(_column, zip(*block, strict=True))], [*distinct]))
-        return pa.concat_tables(parts, promote_options="permissive")
+        tables += [pa.table([*map(_column, columns)], names) for columns in parts]
+        return pa.concat_tables(tables, promote_options="permissive")
     except (pa.ArrowException, OverflowError, UnicodeError) as error:
         raise ZooError(f"A column does not fit Parquet ({error}). Write a .jsonl.") from error
 
 
-def _column(values: tuple[Any, ...]) -> Any:
+def _column(values: Sequence[Any]) -> Any:
     return pa.array([each if isinstance(each, bool) else flat(each) for each in values])
 
 
-def _as_objects(batch: Any) -> list[dict[str, Any]]:
+def _as_rows(batch: Any) -> Iterator[tuple[Any, ...]]:
     """Python's own times stop at microseconds, so finer ones are read as text."""
     columns = [c.cast(pa.string()) if getattr(c.type, "unit", "") == "ns" else c for c in batch]
-    rows: list[dict[str, Any]] = pa.record_batch(columns, batch.schema.names).to_pylist()
-    return rows
+    return zip(*(column.to_pylist() for column in columns), strict=True)

@@ -2,66 +2,67 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
 
 from zoo_core.errors import ZooError
+from zoo_core.files.blocks import Block, Row, ending_in, in_blocks
 from zoo_core.files.columns import ColumnFinder
-from zoo_core.files.lines import MOST_RECORD_CHARACTERS, TOO_LONG, by_line, read_whole
-from zoo_core.files.table import DataFile, Row, Table, in_blocks
+from zoo_core.files.lines import (
+    MOST_RECORD_CHARACTERS,
+    TOO_LONG,
+    extent,
+    numbered_lines,
+    read_whole,
+)
+from zoo_core.files.table import DataFile, Table
 
 log = logging.getLogger(__name__)
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+?),?(?:\s+,(?!\S)|(?!\S))")
-_LABELLED = {"text": "text", "label": "label"}
-#: Counted for each line of a paragraph, so that endless short lines meet the limit early too.
-_ROW_OVERHEAD = 16
+_LABELLED = ("text", "label")
 
 
 def read_text(file: DataFile, finder: ColumnFinder) -> Table:
-    column = finder.columns[0].name
-    blocks = _lines(file, column)
+    blocks = _lines(file)
     # Where the task wants labels, only fastText's lines can have any.
     if finder.recognized(_LABELLED) > 1:
-        head = next(blocks, [])
+        head = next(blocks, Block())
         blocks = chain([head], blocks)
-        if any("__label__" in row.cells[column] for row in head[:20]):
+        if any("__label__" in text for (text,) in head.rows[:20]):
             return _labelled(file, blocks)
-    return Table(blocks, {column: column})
+    return Table(blocks, [finder.columns[0].name])
 
 
 def read_paragraphs(file: DataFile, finder: ColumnFinder) -> Table:
     """A record runs up to a blank line, and keeps the line breaks within it."""
-    column = finder.columns[0].name
 
-    def joined(rows: list[Row]) -> Row:
-        text = "".join(row.cells[column] + row.end for row in rows).removesuffix(rows[-1].end)
-        return Row(rows[0].line, {column: text}, rows[-1].end)
-
-    def blocks() -> Iterator[list[Row]]:
-        waiting: list[Row] = []
-        characters = 0
-        for block in _lines(file, column):
-            done = []
-            for row in block:
-                if row.cells[column].strip():
-                    waiting.append(row)
-                    characters += len(row.cells[column]) + _ROW_OVERHEAD
+    def blocks() -> Iterator[Block]:
+        waiting: list[str] = []
+        start, characters = 1, 0
+        for numbers, lines in numbered_lines(file):
+            starts, records = [], []
+            for number, line in zip(numbers, lines, strict=True):
+                if line.strip():
+                    waiting.append(line)
+                    characters += extent([line])
                 else:
-                    done += [joined(waiting), row] if waiting else [row]
-                    waiting, characters = [], 0
+                    starts += [start, number] if waiting else [number]
+                    records += ["".join(waiting), line] if waiting else [line]
+                    waiting, start, characters = [], number + 1, 0
             if characters > MOST_RECORD_CHARACTERS:
-                raise file.error(waiting[0].line, TOO_LONG)
-            yield done
-        yield [joined(waiting)] if waiting else []
+                raise file.error(start, TOO_LONG)
+            yield _texts(starts, records)
+        if waiting:
+            yield _texts([start], ["".join(waiting)])
 
-    return Table(blocks(), {column: column})
+    return Table(blocks(), [finder.columns[0].name])
 
 
 def read_fasttext(file: DataFile, finder: ColumnFinder) -> Table:
-    return _labelled(file, _lines(file, "text"))
+    return _labelled(file, _lines(file))
 
 
 def read_folder(file: DataFile, finder: ColumnFinder) -> Table:
@@ -79,10 +80,10 @@ def read_folder(file: DataFile, finder: ColumnFinder) -> Table:
             else:
                 name = path.relative_to(labels[0].parent).as_posix()
                 text = read_whole(replace(file, path=path)).strip().replace("\r\n", "\n")
-                yield Row(name, {"file": name, "text": text, "label": label})
+                yield Row(name, [name, text, label])
 
     every = chain.from_iterable(rows(folder, folder.name) for folder in labels)
-    return Table(in_blocks(every), {"file": "file", **_LABELLED})
+    return Table(in_blocks(every), ["file", *_LABELLED])
 
 
 def _visible(folder: Path) -> list[Path]:
@@ -91,20 +92,23 @@ def _visible(folder: Path) -> list[Path]:
     return sorted(p for p in folder.iterdir() if p.name[0] != "." and p.name.lower() not in litter)
 
 
-def _lines(file: DataFile, column: str) -> Iterator[list[Row]]:
-    def row(number: int, line: str) -> Row:
-        text = line.rstrip("\r\n")
-        return Row(number, {column: text}, line[len(text) :] or "\n")
-
-    return by_line(file, row)
+def _lines(file: DataFile) -> Iterator[Block]:
+    return starmap(_texts, numbered_lines(file))
 
 
-def _labelled(file: DataFile, blocks: Iterator[list[Row]]) -> Table:
-    def split(row: Row) -> Row:
-        (line,) = row.cells.values()
+def _texts(numbers: Sequence[int], records: list[str]) -> Block:
+    """Each record without its last line break, which its result gets back."""
+    texts = [record.rstrip("\r\n") for record in records]
+    frames = map(ending_in, map(str.removeprefix, records, texts))
+    return Block(numbers, [*zip(texts)], [*frames])
+
+
+def _labelled(file: DataFile, blocks: Iterator[Block]) -> Table:
+    def split(number: int | str, cells: Sequence[str]) -> tuple[str, str]:
+        (line,) = cells
         labels = _LABEL.findall(line)
         if line.strip() and len(labels) != 1:
-            raise file.error(row.line, f"a line needs one __label__, and this has {len(labels)}.")
-        return row._replace(cells={"text": _LABEL.sub("", line).strip(), "label": "".join(labels)})
+            raise file.error(number, f"a line needs one __label__, and this has {len(labels)}.")
+        return _LABEL.sub("", line).strip(), "".join(labels)
 
-    return Table(([*map(split, block)] for block in blocks), _LABELLED)
+    return Table((b._replace(rows=[*map(split, b.lines, b.rows)]) for b in blocks), _LABELLED)

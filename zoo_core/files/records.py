@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from zoo_core.errors import ZooError
+from zoo_core.files.blocks import is_blank
 from zoo_core.files.columns import Column, ColumnFinder
 from zoo_core.files.formats import read_table
 from zoo_core.files.table import DataFile
@@ -31,7 +32,7 @@ def read_records(
         before = len(records)
         table = read_table(file, finder)
         for block in table.blocks:
-            for line, cells, *_ in block:
+            for line, cells in zip(block.lines, block.rows, strict=True):
                 if is_blank(cells):
                     continue
                 try:
@@ -41,7 +42,3 @@ def read_records(
         if len(records) == before:
             raise ZooError(f"{file} holds no records.")
     return records
-
-
-def is_blank(cells: Mapping[str, Any]) -> bool:
-    return all(c is None or (isinstance(c, str) and not c.strip()) for c in cells.values())

@@ -1,19 +1,17 @@
 """What every format is read into, and the description of a file to read."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 from zoo_core.errors import ZooError
+from zoo_core.files.blocks import Block
 
 STANDARD_STREAM = "-"
 #: The standard library's module for each kind of compressed file.
 COMPRESSION = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-BLOCK_ROWS, BLOCK_CHARACTERS = 1 << 15, 1 << 20
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,27 +49,16 @@ class DataFile:
         return self.is_regular and other.is_regular and self.location.samefile(other.location)
 
 
-class Row(NamedTuple):
-    #: Its number, or its place in words where a format has no lines.
-    line: int | str
-    cells: dict[str, Any]
-    #: The line break that ended a row of plain text, which plain output repeats.
-    end: str = "\n"
-    #: For a text that was picked out of a document: puts a result back in its place.
-    frame: Callable[[str], str] | None = None
-
-    def restored(self, result: str) -> str:
-        return self.frame(result) if self.frame else result + self.end
-
-
 @dataclass(frozen=True)
 class Table:
     #: Rows in the groups in which they arrive: one at a time from a slow pipe.
-    blocks: Iterator[list[Row]]
-    #: Each key of a row's cells with its name in the file, where all rows have the same keys.
-    header: Mapping[str, str] | None = None
+    blocks: Iterator[Block]
+    #: The columns' names, where all rows have the same.
+    header: Sequence[str] | None = None
     #: Titles and notes above the header.
-    preamble: list[list[Any]] = field(default_factory=list)
+    preamble: Sequence[Sequence[Any]] = ()
+    #: For a CSV, those and the header as the file spells them.
+    heading: str = ""
     delimiter: str | None = None
     #: Whether a CSV copy needs a byte-order mark, without which Excel garbles UTF-8.
     for_excel: bool = False
@@ -79,30 +66,8 @@ class Table:
     file: DataFile | None = None
 
 
-def in_blocks(
-    rows: Iterable[T], cells: Callable[[Any], Iterable[Any]] = lambda row: row.cells.values()
-) -> Iterator[list[T]]:
-    """Rows in groups of bounded size, for a format that gives them one by one."""
-    block, characters = [], 0
-    for row in rows:
-        block.append(row)
-        characters += sum(len(each) if isinstance(each, str) else 8 for each in cells(row))
-        if len(block) >= BLOCK_ROWS or characters >= BLOCK_CHARACTERS:
-            yield block
-            block, characters = [], 0
-    yield block
-
-
 def suffixes(path: str | os.PathLike[str]) -> tuple[str, str | None]:
     """The suffix that names a file's format, and the module that decompresses it, if any."""
     name = Path(os.fspath(path).lower())
     compression = COMPRESSION.get(name.suffix)
     return (Path(name.stem) if compression else name).suffix, compression
-
-
-def unused_name(name: str, taken: Mapping[str, Any]) -> str:
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name}_{number}"
-    return candidate

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from zoo_core import DataFile, ZooError
+from zoo_core.files.blocks import Row, in_blocks
 from zoo_core.files.columns import ColumnFinder
 from zoo_core.files.lines import is_plain_utf8, read_whole
-from zoo_core.files.table import Row, Table, in_blocks
+from zoo_core.files.table import Table
 
 #: After a longer silence, speech starts afresh unless it broke off with a comma or dots.
 _PAUSE_SECONDS = 5
@@ -42,7 +43,7 @@ class _Speech:
             self.text += piece + " " * bool(tag and tag[0][0] in "&\\")
             start = tag.end() if tag else end
 
-    def row(self, end: int, column: str, mark: str) -> Row:
+    def row(self, end: int, mark: str) -> Row:
         def frame(result: str) -> str:
             if len(result) != len(self.text):  # another task's answer, which has no place here
                 return result + "\n"
@@ -52,11 +53,11 @@ class _Speech:
                 done = in_file + length
             return "".join([*parts, self.source[done:end]])
 
-        return Row(self.line, {column: self.text}, frame=frame)
+        return Row(self.line, [self.text], frame)
 
 
 def read_subtitles(file: DataFile, finder: ColumnFinder) -> Table:
-    source, column = read_whole(file), finder.columns[0].name
+    source = read_whole(file)
     mark = "" if is_plain_utf8(file) else "\ufeff"
 
     def rows() -> Iterator[Row]:
@@ -67,14 +68,14 @@ def read_subtitles(file: DataFile, finder: ColumnFinder) -> Table:
             is_over |= len(said) > _ENOUGH_CHARACTERS and said.endswith((".", "?", "!"))
             speaker = _NEW_SPEAKER.match(source, *line.span(1))
             if said and (is_over or speaker):
-                yield speech.row(line.start(), column, mark)
+                yield speech.row(line.start(), mark)
                 speech = _Speech(source, line.start(), number)
             speech.add_line(speaker.end() if speaker else line.start(), line.end(1))
-        yield speech.row(len(source), column, mark)
+        yield speech.row(len(source), mark)
 
     if "-->" not in source and source.strip() and not source.startswith("WEBVTT"):
         raise ZooError(f"{file} has no cue with its times. If it is plain text, add --format text.")
-    return Table(in_blocks(rows()), {column: column})
+    return Table(in_blocks(rows()), [finder.columns[0].name])
 
 
 def _spoken_lines(source: str) -> Iterator[tuple[int, re.Match[str], int]]:
