@@ -63,21 +63,20 @@ def write_csv(output: Output) -> None:
     # A cell that was in a CSV already stays as it was, formula or not.
     own_cell = flat if table.delimiter else new_cell
 
-    def write(rows: Sequence[Any], sources: Sequence[str], added: list[list[Any]]) -> None:
-        lines = []
-        columns = [map(new_cell, column) for column in added]
-        for cells, source, *new in zip(rows, sources or repeat(""), *columns, strict=False):
-            own = [""] if source else map(own_cell, cells)
-            lines.append(source.rstrip("\r\n") + spelled([*own, *new])[:-2] + end)
-        stream.write("".join(lines))
+    def lines(rows: Sequence[Any], sources: Sequence[str], added: list[list[Any]]) -> Iterator[str]:
+        # An empty cell stands for the source, and so gives the delimiter that follows it.
+        tails = zip(repeat(""), *(map(new_cell, column) for column in added))
+        for cells, source, tail in zip(rows, sources or repeat(""), tails, strict=False):
+            rest = spelled(tail if source else [*map(own_cell, cells), *tail[1:]])
+            yield source.rstrip("\r\n") + rest[:-2] + end
 
     with output.as_grid() as (header, names, grids), opened(output.path) as stream:
         stream.write("\ufeff" * table.for_excel)
         copies = bool(names and table.heading and delimiter == table.delimiter)
-        write(() if copies else table.preamble, (), [])
-        write([header], [table.heading] if copies else (), [[name] for name in names])
+        stream.writelines(lines(() if copies else table.preamble, (), []))
+        stream.writelines(lines([header], [table.heading] * copies, [[name] for name in names]))
         for block, added in grids:
-            write(block.rows, block.sources if copies else (), added)
+            stream.write("".join(lines(block.rows, block.sources if copies else (), added)))
 
 
 def _guarded(cell: Any) -> Any:
@@ -115,7 +114,9 @@ def _parsed(file: DataFile, blocks: Iterable[list[str]], delimiter: str) -> Iter
             rows.append(cells)
             starts.append(end)
             if end >= due:
-                sources = ["".join(lines[start:stop]) for start, stop in pairwise(starts)]
+                sources = lines[:end]
+                if len(rows) < end:
+                    sources = ["".join(lines[start:stop]) for start, stop in pairwise(starts)]
                 yield Block([passed + 1 + start for start in starts[:-1]], rows, sources=sources)
                 del lines[:end]
                 rows, starts, passed, due = [], [0], parser.line_num, len(lines)
