@@ -30,7 +30,7 @@ def answer_file(
     model: Pipeline, options: Any, source: DataFile | Sequence[str], to: Destination
 ) -> None:
     task = model.task
-    column = replace(task.columns[0], unless=None)
+    column = replace(task.columns[0], required=True, unless=None)
     if isinstance(source, DataFile):
         file, finder = source, ColumnFinder([column], source.columns)
         table = read_table(file, finder, task.text_format(options))

@@ -85,6 +85,9 @@ def test_another_encoding_is_named_not_guessed(tmp_path):
     [
         ("d.csv", "", "no records"),
         ("d.csv", "text,label\n", "no records"),
+        ("d.csv", "\n,\n", "no records"),
+        ("d.csv", "\n" * 20 + CSV, "no header in its first rows"),
+        ("d.csv", 'text,label\n"two\nlines",x\na,b,c\n', "line 4: this row has 3 cells"),
         ("d.csv", 'text,label\na,x\n"open,x\nb,y\n', "line 3: a quote"),
         ("d.csv", "text,label\none, two,x\n", "line 2: this row has 3 cells"),
         ("d.csv", "a,b\n1,2\n", "only 'a', 'b'.*--column NAME"),
@@ -109,6 +112,13 @@ def test_a_record_past_the_limit_is_refused_even_when_compressed(tmp_path):
     endless = gzip.compress(b"a" * 1_000_000) * 100_000
     with pytest.raises(ZooError, match="at most 32,000,000 characters"):
         read(tmp_path / "d.txt.gz", endless[:20_000_000], [TEXT])
+
+
+@pytest.mark.parametrize("repeated", [b"a\n", b'a\n","'])
+def test_a_row_that_never_ends_is_refused(tmp_path, repeated):
+    endless = gzip.compress(b'text\n"') + gzip.compress(repeated * 100_000) * 10_000
+    with pytest.raises(ZooError, match=r"line 2: a quote.*32,000,000 characters"):
+        read(tmp_path / "d.csv.gz", endless, [TEXT])
 
 
 texts = st.text(st.characters(codec="utf-8", exclude_characters="\0")).filter(str.strip)

@@ -74,7 +74,8 @@ def write_csv(output: Output) -> None:
         stream.write("\ufeff" * table.for_excel)
         copies = bool(names and table.heading and delimiter == table.delimiter)
         stream.writelines(lines(() if copies else table.preamble, (), []))
-        stream.writelines(lines([header], [table.heading] * copies, [[name] for name in names]))
+        if header or names:
+            stream.writelines(lines([header], [table.heading] * copies, [[n] for n in names]))
         for block, added in grids:
             stream.write("".join(lines(block.rows, block.sources if copies else (), added)))
 

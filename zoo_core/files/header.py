@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from zoo_core.files.blocks import Block
+from zoo_core.errors import ZooError
+from zoo_core.files.blocks import Block, is_blank
 from zoo_core.files.columns import ColumnFinder
 from zoo_core.files.table import DataFile, Table
 
@@ -37,10 +38,12 @@ def with_header(
     file: DataFile, finder: ColumnFinder, blocks: Iterator[Block], delimiter: str | None = None
 ) -> Table:
     head = next(blocks, Block())
-    if not head.rows:
-        return Table(iter([]))
     names = as_names(head.rows)
     at = header_row(names, finder)
+    if is_blank(names[at]):
+        if all(is_blank(cells) for block in chain([head], blocks) for cells in block.rows):
+            return Table(iter([]))
+        raise ZooError(f"{file} has no header in its first rows. Delete the empty ones above it.")
     width = len(names[at])
 
     def fitted(line: int | str, cells: list[Any]) -> list[Any]:
