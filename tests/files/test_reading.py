@@ -68,6 +68,11 @@ def test_tabs_with_loose_quotes_are_refused_until_the_format_is_named(tmp_path, 
     assert read(tmp_path / "d.tsv", content, format="tsv") == [(text, "x") for text in texts]
 
 
+def test_a_compressed_file_comes_in_blocks_as_large_as_a_plain_one(tmp_path):
+    (path := tmp_path / "d.txt.gz").write_bytes(gzip.compress(b"a line of text\n" * 20_000))
+    assert [len(block) for block in lines.read_lines(DataFile(path))] == [20_000]
+
+
 def test_only_real_line_breaks_split_text(tmp_path):
     content = "a\u2028b\x0cc\x85d\r\nNA\n"
     assert read(tmp_path / "d.txt", content, [TEXT]) == [("a\u2028b\x0cc\x85d",), ("NA",)]

@@ -94,7 +94,9 @@ def _decoded(file: DataFile) -> Iterator[str]:
     decoder = webencodings.IncrementalDecoder(encoding, errors="strict")
     try:
         with byte_stream(file) as stream:
-            while chunk := stream.read1(CHUNK_BYTES):
+            # `read1` never waits for more from a pipe, but gives an archive up in small pieces.
+            read = stream.read if file.is_regular else stream.read1
+            while chunk := read(CHUNK_BYTES):
                 # The decoder would hold a first line shorter than a byte-order mark until the next.
                 is_short_line = not decoder.encoding and len(chunk) < 3 and chunk.endswith(b"\n")
                 yield decoder.decode(chunk, final=is_short_line)
