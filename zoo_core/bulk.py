@@ -93,8 +93,7 @@ def answer_file(
         # A pipe may be waiting for its answer, so only a file is read ahead.
         answered = overlapped(answer, read()) if file.is_regular else map(answer, read())
         if as_table:
-            write_table(
-                Output(to.path, table, starmap(as_cells, answered), model.config.task, to.raw)
-            )
+            cells = starmap(as_cells, answered)
+            write_table(Output(to.path, table, cells, model.config.task, to.raw))
         else:
             write_text(to.path, starmap(as_lines, answered))

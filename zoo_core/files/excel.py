@@ -15,7 +15,7 @@ from zoo_core.errors import ZooError, require_extra
 from zoo_core.files.blocks import Row, in_blocks
 from zoo_core.files.columns import ColumnFinder
 from zoo_core.files.header import as_names, header_row, with_header
-from zoo_core.files.output import Output, flat, keys_of
+from zoo_core.files.output import Grid, Output, flat, keys_of
 from zoo_core.files.streams import seekable, unreadable
 from zoo_core.files.table import DataFile, Table
 
@@ -54,12 +54,8 @@ def _new(output: Output) -> Any:
     sheet = workbook.create_sheet(output.prefix[:31])
     try:
         with output.as_grid() as (header, names, grids):
-            rows = (
-                [*own, *new] for b, added in grids for own, *new in zip(b.rows, *added, strict=True)
-            )
-            for number, row in enumerate(
-                chain(output.source.preamble, [[*header, *names]], rows), 1
-            ):
+            top = [*output.source.preamble, [*header, *names]]
+            for number, row in enumerate(chain(top, _joined(grids)), 1):
                 if number > MOST_ROWS:
                     raise ZooError(f"A sheet holds at most {MOST_ROWS:,} rows. Write a .csv.")
                 sheet.append([_filled(WriteOnlyCell(sheet), value, number) for value in row])
@@ -67,6 +63,11 @@ def _new(output: Output) -> Any:
         sheet.close()
         raise
     return workbook
+
+
+def _joined(grids: Iterator[Grid]) -> Iterator[list[Any]]:
+    for block, added in grids:
+        yield from ([*own, *new] for own, *new in zip(block.rows, *added, strict=True))
 
 
 def _extended(source: DataFile, output: Output) -> Any:

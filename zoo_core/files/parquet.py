@@ -44,9 +44,8 @@ def write_parquet(output: Output) -> None:
         if source and source.format == "parquet" and source.is_regular:
             table = _extended(pq.read_table(seekable(source)), names, grids)
         else:
-            table = _table(
-                [*header, *names], ([*zip(*b.rows, strict=True), *added] for b, added in grids)
-            )
+            parts = ([*zip(*block.rows, strict=True), *added] for block, added in grids)
+            table = _table([*header, *names], parts)
     with replacing(Path(output.path).expanduser()) as draft:
         pq.write_table(table, draft)
 
