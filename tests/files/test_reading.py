@@ -73,6 +73,13 @@ def test_a_compressed_file_comes_in_blocks_as_large_as_a_plain_one(tmp_path):
     assert [len(block) for block in lines.read_lines(DataFile(path))] == [20_000]
 
 
+@pytest.mark.parametrize("format", ["csv", "tsv"])
+def test_a_header_may_arrive_later_than_its_title(tmp_path, monkeypatch, format):
+    monkeypatch.setattr(lines, "CHUNK_BYTES", 4)
+    content = "Survey\n\ntext\tlabel\none, two\tx\ncafé\t007"
+    assert read(tmp_path / "d", content, format=format) == CLEAN
+
+
 def test_only_real_line_breaks_split_text(tmp_path):
     content = "a\u2028b\x0cc\x85d\r\nNA\n"
     assert read(tmp_path / "d.txt", content, [TEXT]) == [("a\u2028b\x0cc\x85d",), ("NA",)]

@@ -8,14 +8,14 @@ from itertools import chain, pairwise, repeat
 from types import SimpleNamespace
 from typing import Any
 
-from zoo_core.files.blocks import Block
+from zoo_core.files.blocks import BLOCK_CHARACTERS, Block
 from zoo_core.files.columns import ColumnFinder
-from zoo_core.files.header import as_names, header_row, with_header
+from zoo_core.files.header import HEADER_WITHIN_ROWS, as_names, header_row, with_header
 from zoo_core.files.lines import (
     MOST_RECORD_CHARACTERS,
     extent,
     is_plain_utf8,
-    numbered_lines,
+    numbered,
     read_lines,
 )
 from zoo_core.files.output import Output, flat, opened
@@ -27,27 +27,18 @@ _FORMULA = re.compile(r"\s*+(?:[=@]|[+-](?![0-9.,]*\Z))")
 
 
 def read_csv(file: DataFile, finder: ColumnFinder) -> Table:
-    """The delimiter is the one under which the header gives the columns that the task wants."""
-    csv.field_size_limit(MOST_RECORD_CHARACTERS)
-    blocks = read_lines(file)
-    head = next(blocks, [])
-
-    def fit(delimiter: str) -> tuple[int, int, int]:
-        rows = as_names(csv.reader(head, delimiter=delimiter))
-        at = header_row(rows, finder)
-        return finder.recognized(rows[at]), -at, len(rows[at])
-
-    delimiter = max(DELIMITERS, key=fit)
-    table = with_header(file, finder, _parsed(file, chain([head], blocks), delimiter), delimiter)
+    delimiter, lines = _delimited(file, finder, DELIMITERS)
+    table = with_header(file, finder, _parsed(file, lines, delimiter), delimiter)
     return replace(table, for_excel=not is_plain_utf8(file))
 
 
 def read_unquoted_tabs(file: DataFile, finder: ColumnFinder) -> Table:
-    blocks = (
-        Block(numbers, [line.rstrip("\r\n").split("\t") for line in lines])
-        for numbers, lines in numbered_lines(file)
+    tab, blocks = _delimited(file, finder, "\t")
+    rows = (
+        Block(numbers, [line.rstrip("\r\n").split(tab) for line in lines])
+        for numbers, lines in numbered(blocks)
     )
-    return with_header(file, finder, blocks, "\t")
+    return with_header(file, finder, rows, tab)
 
 
 def write_csv(output: Output) -> None:
@@ -84,6 +75,29 @@ def _guarded(cell: Any) -> Any:
     if not isinstance(cell, str):
         return flat(cell)
     return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _delimited(
+    file: DataFile, finder: ColumnFinder, delimiters: str
+) -> tuple[str, Iterator[list[str]]]:
+    """The delimiter under which the header gives the wanted columns, and the file's lines."""
+    csv.field_size_limit(MOST_RECORD_CHARACTERS)
+    blocks = read_lines(file)
+    head: list[str] = []
+
+    def fit(delimiter: str) -> tuple[int, int, int]:
+        beginnings = (line[:BLOCK_CHARACTERS] for line in head)
+        rows = as_names(csv.reader(beginnings, delimiter=delimiter))
+        at = header_row(rows, finder)
+        return finder.recognized(rows[at]), -at, len(rows[at])
+
+    # From a pipe, a title may arrive before the header does.
+    for block in blocks:
+        head += block
+        is_enough = len(head) >= HEADER_WITHIN_ROWS or extent(head) > BLOCK_CHARACTERS
+        if is_enough or any(fit(each)[0] for each in delimiters):
+            break
+    return max(delimiters, key=fit), chain([head], blocks)
 
 
 def _parsed(file: DataFile, blocks: Iterable[list[str]], delimiter: str) -> Iterator[Block]:

@@ -51,10 +51,10 @@ def read_lines(file: DataFile) -> Iterator[list[str]]:
         yield lines
 
 
-def numbered_lines(file: DataFile) -> Iterator[tuple[range, list[str]]]:
+def numbered(blocks: Iterator[list[str]]) -> Iterator[tuple[range, list[str]]]:
     """Each block of lines, after their numbers."""
     first = 1
-    for lines in read_lines(file):
+    for lines in blocks:
         yield range(first, first + len(lines)), lines
         first += len(lines)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from zoo_core.files.blocks import Block, Row, in_blocks
 from zoo_core.files.columns import ColumnFinder
-from zoo_core.files.lines import numbered_lines, read_whole
+from zoo_core.files.lines import numbered, read_lines, read_whole
 from zoo_core.files.output import Output, json_lines, opened, to_json, write_text
 from zoo_core.files.table import DataFile, Table
 
@@ -28,7 +28,7 @@ def read_json_lines(file: DataFile, finder: ColumnFinder) -> Table:
             raise file.error(number, "this is not JSON (there is more after its first value).")
         return _row(number, value, finder)
 
-    return Table(Block.of(filter(None, map(row, *block))) for block in numbered_lines(file))
+    return Table(Block.of(filter(None, map(row, *block))) for block in numbered(read_lines(file)))
 
 
 def read_json(file: DataFile, finder: ColumnFinder) -> Table:

@@ -14,7 +14,8 @@ from zoo_core.files.lines import (
     MOST_RECORD_CHARACTERS,
     TOO_LONG,
     extent,
-    numbered_lines,
+    numbered,
+    read_lines,
     read_whole,
 )
 from zoo_core.files.table import DataFile, Table
@@ -42,7 +43,7 @@ def read_paragraphs(file: DataFile, finder: ColumnFinder) -> Table:
     def blocks() -> Iterator[Block]:
         waiting: list[str] = []
         start, characters = 1, 0
-        for numbers, lines in numbered_lines(file):
+        for numbers, lines in numbered(read_lines(file)):
             starts, records = [], []
             for number, line in zip(numbers, lines, strict=True):
                 if line.strip():
@@ -93,7 +94,7 @@ def _visible(folder: Path) -> list[Path]:
 
 
 def _lines(file: DataFile) -> Iterator[Block]:
-    return starmap(_texts, numbered_lines(file))
+    return starmap(_texts, numbered(read_lines(file)))
 
 
 def _texts(numbers: Sequence[int], records: list[str]) -> Block:
