@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 Piece = TypeVar("Piece")
@@ -22,21 +23,25 @@ def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> lis
     """The result for each piece, in order. Within such work, a further call stays on its thread."""
     if len(pieces) < 2 or threading.current_thread().name.startswith(_WORKER):
         return [work(piece) for piece in pieces]
-    with ThreadPoolExecutor(min(_usable_cores(), MOST_THREADS), _WORKER) as pool:
+    with ThreadPoolExecutor(_thread_count(), _WORKER) as pool:
         return list(pool.map(work, pieces))
 
 
 def overlapped(work: Callable[[Piece], Result], pieces: Iterator[Piece]) -> Iterator[Result]:
     """Each result in order. During the work, the last one is used and the next piece is made."""
-    # With two under way, no core idles while the last part of one is finished.
-    with ThreadPoolExecutor(2) as pool:
-        running = deque[Future[Result]]()
+    threads = _thread_count() + 1  # at any time, one may be waiting for the interpreter's lock
+    # A piece is cheapest on a single thread. The last two may be divided, so that no core idles.
+    with ThreadPoolExecutor(threads, _WORKER) as pool, ThreadPoolExecutor(2) as divider:
+        held, running = deque(islice(pieces, 2)), deque[Future[Result]]()
         for piece in pieces:
-            running.append(pool.submit(work, piece))
-            if len(running) > 2:
+            running.append(pool.submit(work, held.popleft()))
+            held.append(piece)
+            if len(running) > threads:
                 yield running.popleft().result()
+        running.extend(divider.submit(work, piece) for piece in held)
         yield from (each.result() for each in running)
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_THREADS)

@@ -126,6 +126,11 @@ def test_a_record_past_the_limit_is_refused_even_when_compressed(tmp_path):
         read(tmp_path / "d.txt.gz", endless[:20_000_000], [TEXT])
 
 
+def test_a_line_just_past_the_limit_is_not_blamed_on_a_quote(tmp_path):
+    with pytest.raises(ZooError, match="line 2: a record may hold at most"):
+        read(tmp_path / "d.csv", "text\n" + "a" * 32_000_001 + "\n", [TEXT])
+
+
 @pytest.mark.parametrize("repeated", [b"a\n", b'a\n","'])
 def test_a_row_that_never_ends_is_refused(tmp_path, repeated):
     endless = gzip.compress(b'text\n"') + gzip.compress(repeated * 100_000) * 10_000

@@ -32,6 +32,8 @@ def read_lines(file: DataFile) -> Iterator[list[str]]:
             cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
             if cut:
                 lines = _split("".join([*unfinished, text[:cut]]))
+                if len(lines[0]) > MOST_RECORD_CHARACTERS:
+                    raise file.error(number, TOO_LONG)
                 number += len(lines)
                 unfinished, waiting = [], 0
                 yield from (lines[at : at + BLOCK_ROWS] for at in range(0, len(lines), BLOCK_ROWS))
