@@ -111,6 +111,8 @@ def test_another_encoding_is_named_not_guessed(tmp_path):
         ("d.jsonl", "[" * 100_000, "nested too deeply"),
         ("d.txt", "no labels\n", "--format"),
         ("d.csv", b"PK\x03\x04\x00\x00", "binary"),
+        ("d.csv", b"\x89PNG\r\n\x1a\n\x00\x00", "binary"),
+        ("d.csv", CSV.encode("utf-16-le"), "--encoding utf-16-le"),
         ("d.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:-12], "Cannot read"),
     ],
     ids=lambda value: str(value)[:20],

@@ -79,7 +79,7 @@ def zoo() -> None:
 
 def main() -> None:
     # Imports and rows make many objects and next to no cycles, so searching them is a waste.
-    gc.set_threshold(50_000)
+    gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s", handlers=[MessageHandler()])
     zoo(prog_name="zoo")

@@ -1,6 +1,5 @@
 """`zoo run`."""
 
-import gc
 import sys
 from contextlib import suppress
 from typing import Any
@@ -107,6 +106,4 @@ def run(
     file = data_file(source or "-", type(loaded.task), column, **reading)
     # The network's threads need the interpreter's lock between calls, while rows are being parsed.
     sys.setswitchinterval(0.0002)
-    # Rows hold no cycles, yet by default the collector would go through each several times.
-    gc.set_threshold(100_000)
     answer_file(loaded, options, texts or file, Destination(output, as_json, raw))

@@ -15,6 +15,7 @@ from zoo_core.files.table import DataFile
 
 MOST_RECORD_CHARACTERS = 32_000_000
 TOO_LONG = f"a record may hold at most {MOST_RECORD_CHARACTERS:,} characters. Split it up."
+_BINARY = "is binary, not text. If it is UTF-16, add --encoding utf-16-le."
 
 
 def read_lines(file: DataFile) -> Iterator[list[str]]:
@@ -25,9 +26,7 @@ def read_lines(file: DataFile) -> Iterator[list[str]]:
     try:
         for text in _decoded(file):
             if "\0" in text:
-                raise ZooError(
-                    f"{file} is binary, not text. If it is UTF-16, add --encoding utf-16-le."
-                )
+                raise ZooError(f"{file} {_BINARY}")
             # A final CR may be the first half of a CRLF.
             cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
             if cut:
@@ -42,6 +41,8 @@ def read_lines(file: DataFile) -> Iterator[list[str]]:
             if waiting > MOST_RECORD_CHARACTERS:
                 raise file.error(number, TOO_LONG)
     except UnicodeDecodeError as error:
+        if error.encoding == "utf-8" and b"\0" in error.object:
+            raise ZooError(f"{file} {_BINARY}") from error
         raise file.error(
             number + error.object.count(b"\n", 0, error.start),
             f"byte {error.object[error.start]:#x} is not valid {error.encoding}. Name the file's "
