@@ -53,6 +53,13 @@ def error_of(result):
     return result.stderr
 
 
+def unrounded_runner(model):
+    """For identities that a graph in 8 bits keeps only roughly, and differently on each CPU."""
+    from zoo_core.runtime.torch_runner import TorchRunner
+
+    return TorchRunner.load(model.folder, model.config, model.task, "cpu")
+
+
 def weights_of(folder):
     return {
         name: each.tolist() for name, each in read_weights(folder / "model.safetensors").items()

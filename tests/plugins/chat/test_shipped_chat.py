@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from support import ZOO, environment, zoo
+from support import ZOO, environment, unrounded_runner, zoo
 
 import zoo_core
 from zoo_chat.task import Options
@@ -90,17 +90,18 @@ def test_decoding_gives_the_chances_that_training_did(chat):
     ids = ids.astype(np.int64)[None]
     start = ids.shape[1] - len(chat.task.tokenizer.encode(turns[-1:])[0]) - 1
     context = np.append(ids[:, -1:], ids[:, : start - 1], 1)
-    state, *memory = chat.runner("encode", context=context)
+    runner = unrounded_runner(chat)
+    state, *memory = runner("encode", context=context)
     memory = dict(zip(["keys", "values", "sources", "bias"], memory, strict=True))
     pieces, total = ids[0, start - 1 :] // CASES, 0
     for place in range(len(pieces) - 1):
         inputs = {"pieces": pieces[place : place + 1], "state": state, "context": context}
-        chances, _, state = chat.runner("step", **inputs, **memory)
+        chances, _, state = runner("step", **inputs, **memory)
         total += chances[0, pieces[place + 1]]
     is_scored = (np.arange(ids.shape[1]) >= start).astype(np.int64)[None]
     (scored,) = chat.runner("score", ids=ids, is_scored=is_scored)[0]
     assert pieces[0] == pieces[-1] == END_PIECE
-    assert total - 0.3 < scored <= total  # the score also has each piece's case
+    assert total - 0.3 < scored < total + 1e-3  # the score also has each piece's case
 
 
 class Terminal:

@@ -3,6 +3,7 @@ import math
 
 import numpy as np
 import pytest
+from support import unrounded_runner
 
 import zoo_core
 from zoo_core import ZooError
@@ -47,14 +48,15 @@ def test_bits_per_byte_counts_the_end_mark(model, tmp_path):
 
 def test_stepping_gives_the_chances_that_scoring_does(model):
     ids = model.task.examples(["The Wild River"], training=False).batch(np.array([0]))["ids"]
-    (state,), total = model.runner("start", ids=ids[:, 0]), 0
+    runner = unrounded_runner(model)
+    (state,), total = runner("start", ids=ids[:, 0]), 0
     no_hints = {"wanted": np.zeros((1, 1), int), "countdown": np.zeros(1, int)}
     for before, after in itertools.pairwise([model.task.script.start, *ids[0]]):
         inputs = {"ids": np.array([before]), "is_open": np.array([False]), "state": state}
-        logits, _, state = model.runner("step", **inputs, **no_hints)
+        logits, _, state = runner("step", **inputs, **no_hints)
         total += logits[0, after // 3] - np.logaddexp.reduce(logits[0])
     # The score also has each piece's case, of which this model is all but sure.
-    assert total - 0.3 < model.runner("score", ids=ids)[0][0] <= total
+    assert total - 0.3 < model.runner("score", ids=ids)[0][0] < total + 1e-3
 
 
 def test_the_reference_model_writes_in_its_own_words(data, tmp_path):
