@@ -18,6 +18,9 @@ from zoo_core.pipeline import Pipeline
 from zoo_core.terminal import Counter
 from zoo_core.threads import overlapped
 
+#: A slow model gets fewer rows at a time, so that progress shows and the cores finish together.
+BLOCK_EFFORT = 1 << 13
+
 
 @dataclass(frozen=True)
 class Destination:
@@ -44,6 +47,7 @@ def answer_file(
         raise ZooError(f"Bare results would replace the columns of {file}. Name another output.")
     # In a grid, an empty row is spacing and not a record.
     skips_blanks = not as_table and len(table.header or ()) > 1
+    usual_rows = -(-BLOCK_EFFORT // task.effort(options))
 
     def texts_of(block: Block) -> Iterator[str]:
         for line, cells in zip(block.lines, block.rows, strict=True):
@@ -61,7 +65,7 @@ def answer_file(
                 block = block.repeated([not is_blank(cells) for cells in block.rows])
             if block.rows:
                 is_empty = False
-                yield block, list(texts_of(block))
+                yield from ((each, [*texts_of(each)]) for each in block.divided(usual_rows))
         if is_empty and file.path != STANDARD_STREAM:  # an empty pipe is no mistake
             raise ZooError(f"{file} holds no records.")
 
@@ -89,9 +93,9 @@ def answer_file(
         return block.repeated([*map(len, results)]).framed(map(task.to_text, parts))
 
     is_watched = to.path == STANDARD_STREAM and sys.stdout.isatty()
-    with closing(Counter(quiet=is_watched)) as progress:
-        # A pipe may be waiting for its answer, so only a file is read ahead.
-        answered = overlapped(answer, read()) if file.is_regular else map(answer, read())
+    # A pipe may be waiting for its answer, so only a file is read ahead.
+    answered = overlapped(answer, read()) if file.is_regular else (answer(each) for each in read())
+    with closing(Counter(quiet=is_watched)) as progress, closing(answered):
         if as_table:
             cells = starmap(as_cells, answered)
             write_table(Output(to.path, table, cells, model.config.task, to.raw))

@@ -15,7 +15,7 @@ from zoo_core import registry, runtime, settings
 from zoo_core.errors import ZooError
 from zoo_core.files import Data, read_records
 from zoo_core.folder import ModelConfig, reading
-from zoo_core.threads import in_parallel
+from zoo_core.threads import can_divide, in_parallel
 
 BATCH_CHARACTERS = 1 << 21
 BATCH_TEXTS = 1 << 15
@@ -113,9 +113,10 @@ def _is_missing(value: object) -> bool:
 
 
 def _pieces(texts: Sequence[str]) -> list[Sequence[str]]:
-    """An even number of runs of about equal size, unless there is too little to divide."""
+    """Runs of about equal size: an even number, if there are threads and enough to share."""
     ends = list(accumulate(map(len, texts), initial=0))
-    count = 2 * -(-ends[-1] // (2 * PIECE_CHARACTERS)) if ends[-1] > _WORTH_SHARING else 1
+    ways = 2 if can_divide() and ends[-1] > _WORTH_SHARING else 1
+    count = ways * -(-ends[-1] // (ways * PIECE_CHARACTERS))
     cuts = {0, len(texts), *(bisect_left(ends, ends[-1] * n // count) for n in range(count))}
     return [texts[start:end] for start, end in pairwise(sorted(cuts))]
 

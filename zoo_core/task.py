@@ -131,7 +131,10 @@ class Task(ABC, Generic[Record, Answer]):
         return None
 
     def effort(self, options: Any) -> int:
-        """What one answer may cost, where labelling a sentence is 1. A server limits the sum."""
+        """What one answer may cost, where labelling a sentence is 1.
+
+        `zoo run` sizes its batches by the sum, and a server limits it.
+        """
         return 1
 
     def text_format(self, options: Any) -> str:

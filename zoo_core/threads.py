@@ -6,8 +6,9 @@ Each graph runs on one thread, so that one piece can be tokenized while another 
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -16,22 +17,41 @@ Result = TypeVar("Result")
 
 #: Beyond this, the threads mostly wait for the interpreter's lock.
 MOST_THREADS = 8
-_WORKER = "zoo-worker"
+
+
+class _ThisThread(threading.local):
+    may_divide = True
+    #: One for each pool that it works for, set once that pool's results are no longer wanted.
+    stops: tuple[threading.Event, ...] = ()
+
+
+_this_thread = _ThisThread()
+
+
+def can_divide() -> bool:
+    """Whether `in_parallel`, called from here, would use more threads."""
+    return _this_thread.may_divide
 
 
 def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
     """The result for each piece, in order. Within such work, a further call stays on its thread."""
-    if len(pieces) < 2 or threading.current_thread().name.startswith(_WORKER):
-        return [work(piece) for piece in pieces]
-    with ThreadPoolExecutor(_thread_count(), _WORKER) as pool:
-        return list(pool.map(work, pieces))
+
+    def unless_stopped(piece: Piece) -> Result:
+        if any(stop.is_set() for stop in _this_thread.stops):
+            raise CancelledError
+        return work(piece)
+
+    if len(pieces) < 2 or not can_divide():
+        return [*map(unless_stopped, pieces)]
+    with _pool(_thread_count()) as pool:
+        return [*pool.map(unless_stopped, pieces)]
 
 
-def overlapped(work: Callable[[Piece], Result], pieces: Iterator[Piece]) -> Iterator[Result]:
+def overlapped(work: Callable[[Piece], Result], pieces: Iterator[Piece]) -> Generator[Result]:
     """Each result in order. During the work, the last one is used and the next piece is made."""
     threads = _thread_count() + 1  # at any time, one may be waiting for the interpreter's lock
     # A piece is cheapest on a single thread. The last two may be divided, so that no core idles.
-    with ThreadPoolExecutor(threads, _WORKER) as pool, ThreadPoolExecutor(2) as divider:
+    with _pool(threads) as pool, _pool(2, may_divide=True) as divider:
         held, running = deque(islice(pieces, 2)), deque[Future[Result]]()
         for piece in pieces:
             running.append(pool.submit(work, held.popleft()))
@@ -40,6 +60,21 @@ def overlapped(work: Callable[[Piece], Result], pieces: Iterator[Piece]) -> Iter
                 yield running.popleft().result()
         running.extend(divider.submit(work, piece) for piece in held)
         yield from (each.result() for each in running)
+
+
+@contextmanager
+def _pool(threads: int, may_divide: bool = False) -> Iterator[ThreadPoolExecutor]:
+    """Left early, as by Ctrl-C, it waits only for the smallest pieces that are under way."""
+    stops = (*_this_thread.stops, threading.Event())
+
+    def join() -> None:
+        _this_thread.may_divide, _this_thread.stops = may_divide, stops
+
+    with ThreadPoolExecutor(threads, "zoo-worker", join) as pool:
+        try:
+            yield pool
+        finally:
+            stops[-1].set()
 
 
 def _thread_count() -> int:

@@ -5,6 +5,8 @@ import threading
 import pytest
 from support import ZOO, environment, error_of, zoo
 
+from zoo_core import bulk
+
 
 @pytest.fixture
 def piped(toy_model):
@@ -102,3 +104,16 @@ def test_it_ends_quietly_when_its_reader_leaves(piped):
     piped.stdout.close()
     piped.stdin.write(b"aaaa\n")
     assert (piped.stderr.read(), piped.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "txt"])
+def test_costly_answers_come_in_smaller_blocks_and_are_the_same(tmp_path, monkeypatch, suffix):
+    source, whole, cut = (tmp_path / name for name in ("in.csv", f"a.{suffix}", f"b.{suffix}"))
+    source.write_text("id,text\n" + "".join(f'{n},"good, {n} times"\n' for n in range(10)))
+    zoo("run", "sentiment", "--explain", "-i", source, "-o", whole)
+    sizes = []
+    monkeypatch.setattr(bulk.Counter, "add", lambda _, rows: sizes.append(rows))
+    monkeypatch.setattr(bulk, "BLOCK_EFFORT", 48)
+    zoo("run", "sentiment", "--explain", "-i", source, "-o", cut)
+    assert sorted(sizes) == [3, 3, 4]
+    assert cut.read_bytes() == whole.read_bytes()

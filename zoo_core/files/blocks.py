@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple
 
 BLOCK_ROWS, BLOCK_CHARACTERS = 1 << 15, 1 << 20
@@ -41,6 +41,12 @@ class Block(NamedTuple):
 
     def after(self, count: int) -> "Block":
         return Block._make(part[count:] for part in self)
+
+    def divided(self, usual_rows: int) -> Iterator["Block"]:
+        """Blocks of equal size, as near to the usual one as can be."""
+        count = max(round(len(self.rows) / usual_rows), 1)
+        for start, end in pairwise(len(self.rows) * n // count for n in range(count + 1)):
+            yield Block._make(part[start:end] for part in self)
 
     def repeated(self, counts: list[int]) -> "Block":
         """Each row as often as its count says."""
