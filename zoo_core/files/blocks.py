@@ -39,14 +39,14 @@ class Block(NamedTuple):
     def of(cls, rows: Iterable[Row]) -> "Block":
         return cls(*zip(*rows, strict=True))
 
-    def after(self, count: int) -> "Block":
-        return Block._make(part[count:] for part in self)
+    def sliced(self, start: int, end: int | None = None) -> "Block":
+        return Block._make(part[start:end] for part in self)
 
     def divided(self, usual_rows: int) -> Iterator["Block"]:
         """Blocks of equal size, as near to the usual one as can be."""
         count = max(round(len(self.rows) / usual_rows), 1)
         for start, end in pairwise(len(self.rows) * n // count for n in range(count + 1)):
-            yield Block._make(part[start:end] for part in self)
+            yield self.sliced(start, end)
 
     def repeated(self, counts: list[int]) -> "Block":
         """Each row as often as its count says."""

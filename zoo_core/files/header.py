@@ -59,5 +59,5 @@ def with_header(
         sources = [each if fit else "" for each, fit in zip(block.sources, fits, strict=False)]
         return Block(block.lines, [*map(fitted, block.lines, block.rows)], sources=sources)
 
-    body = map(squared, chain([head.after(at + 1)], blocks))
+    body = map(squared, chain([head.sliced(at + 1)], blocks))
     return Table(body, names[at], head.rows[:at], "".join(head.sources[: at + 1]), delimiter)
